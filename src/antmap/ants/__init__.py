@@ -1,0 +1,1 @@
+"""Ants that sort vectors on a grid. Arrays in, a cell for each row out."""

@@ -1,0 +1,1 @@
+"""From cells and vectors to a topic for each row. Arrays only."""

@@ -1,0 +1,96 @@
+"""Single-page moves on the sparse rows: Hartigan's rule for spherical k-means.
+
+Lloyd's rule compares a page with a centre that contains it. Among thousands of terms a page's likeness to itself
+then outweighs all else, and nothing moves. Hartigan's rule leaves the page out of its own centre.
+"""
+
+import numpy as np
+
+from antmap.arrays import Floats, Ints, Sparse
+from antmap.kernel import kernel
+from antmap.vectors.products import csr_parts, sparse_times
+
+_MOST_SWEEPS = 12
+
+
+@kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], f4[:, ::1])")
+def _add_rows(starts: Ints, columns: Ints, values: Floats, labels: Ints, sums: Floats) -> None:
+    for page, label in enumerate(labels):
+        for entry in range(starts[page], starts[page + 1]):
+            sums[columns[entry], label] += values[entry]
+
+
+@kernel("i8(i8[::1], i4[::1], f4[::1], i8[::1], f4[:, ::1], f8[::1], i8[::1])")
+def _sweep(
+    starts: Ints, columns: Ints, values: Floats, labels: Ints, sums: Floats, squares: Floats, sizes: Ints
+) -> int:
+    """Move each page to where the lengths of the topics' sums add up to most; returns how many moved."""
+    products = np.empty(sums.shape[1], np.float32)
+    moved = 0
+    for page, home in enumerate(labels):
+        if sizes[home] == 1:
+            continue
+        for topic in range(len(products)):
+            products[topic] = 0
+        own = 0.0
+        for entry in range(starts[page], starts[page + 1]):
+            value, column = values[entry], columns[entry]
+            own += value * value
+            for topic in range(len(products)):
+                products[topic] += value * sums[column, topic]
+        without = max(squares[home] - 2 * products[home] + own, 0)
+        best, best_gain = home, np.sqrt(squares[home]) - np.sqrt(without) + 1e-6
+        for topic in range(len(sizes)):
+            gain = np.sqrt(max(squares[topic] + 2 * products[topic] + own, 0)) - np.sqrt(squares[topic])
+            if gain > best_gain and topic != home:
+                best, best_gain = topic, gain
+        if best != home:
+            for entry in range(starts[page], starts[page + 1]):
+                sums[columns[entry], home] -= values[entry]
+                sums[columns[entry], best] += values[entry]
+            squares[home] = without
+            squares[best] = max(squares[best] + 2 * products[best] + own, 0)
+            sizes[home] -= 1
+            sizes[best] += 1
+            labels[page] = best
+            moved += 1
+    return moved
+
+
+def _topic_sums(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
+    """The sum of each topic's rows as a column, and its squared length."""
+    # Whole vector registers are faster to add than a ragged end.
+    sums = np.zeros((rows.shape[1], (int(labels.max()) // 8 + 1) * 8), np.float32)
+    _add_rows(*csr_parts(rows), labels, sums)
+    return sums, np.einsum("ij,ij->j", sums, sums).astype(np.float64)
+
+
+def refine(rows: Sparse, labels: Ints) -> Ints:
+    """Labels after pages have moved one at a time until next to none does. No topic is emptied."""
+    refined = labels.astype(np.int64)
+    sums, squares = _topic_sums(rows, refined)
+    parts, sizes = csr_parts(rows), np.bincount(refined)
+    for _ in range(_MOST_SWEEPS):
+        if _sweep(*parts, refined, sums, squares, sizes) <= len(labels) // 500:
+            break
+    return refined
+
+
+def topic_cosines(rows: Sparse, labels: Ints) -> Floats:
+    """The cosine of each page to each topic's centre, with the page left out of its own; (pages, topics)."""
+    topics, pages = int(labels.max()) + 1, np.arange(len(labels))
+    sums, squares = _topic_sums(rows, labels)
+    products = sparse_times(rows, sums)[:, :topics]
+    own, at_home = rows.power(2).sum(axis=1), products[pages, labels]
+    cosines: Floats = products / np.sqrt(np.maximum(squares[:topics], 1e-3))
+    cosines[pages, labels] = (at_home - own) / np.sqrt(np.maximum(squares[labels] - 2 * at_home + own, 1e-3))
+    return cosines
+
+
+def margins(rows: Sparse, labels: Ints) -> Floats:
+    """How much nearer each page is to its own topic than to the next best, as a difference of cosines."""
+    cosines, pages = topic_cosines(rows, labels), np.arange(len(labels))
+    at_home = cosines[pages, labels]
+    cosines[pages, labels] = 0
+    lead: Floats = at_home - cosines.max(axis=1)
+    return lead

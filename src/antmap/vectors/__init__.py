@@ -1,0 +1,1 @@
+"""Term counts to unit vectors, their neighbours and their scents."""

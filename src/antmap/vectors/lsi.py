@@ -1,0 +1,47 @@
+"""Latent semantic indexing: pages in the space of the leading singular vectors."""
+
+import numpy as np
+
+from antmap.arrays import Floats, Sparse
+from antmap.vectors.products import dense_times, inner_products, sparse_times
+
+_SPARE_DIMENSIONS = 10
+_POWER_STEPS = 4
+
+
+def leading_eigenvectors(symmetric: Floats, count: int, tolerance: float = 1e-6) -> tuple[Floats, Floats]:
+    """The largest eigenvalues and their vectors as columns, without those that are only rounding noise."""
+    values, vectors = np.linalg.eigh(symmetric)
+    kept = np.flatnonzero(values > tolerance * max(values[-1], 0))[::-1][:count]
+    return values[kept], vectors[:, kept]
+
+
+def _orthonormal(tall: Floats) -> Floats:
+    values, vectors = leading_eigenvectors(inner_products(tall, tall), tall.shape[1], 1e-7)
+    return dense_times(tall, vectors / np.sqrt(values))
+
+
+def lsi(rows: Sparse, dimensions: int) -> Floats:
+    """Each row's coordinates on the leading singular vectors, by randomised subspace iteration.
+
+    Returns (rows, dimensions), or fewer columns where the rank is lower. The start is fixed, so that a
+    run's seed moves only the ants.
+    """
+    if not rows.nnz:
+        return np.zeros((rows.shape[0], 1), np.float32)
+    columns = rows.T.tocsr()
+    width = min(dimensions + _SPARE_DIMENSIONS, *rows.shape)
+    image: Floats = np.random.default_rng(0).standard_normal((rows.shape[0], width), np.float32)
+    image = sparse_times(rows, sparse_times(columns, image))
+    for _ in range(_POWER_STEPS):
+        basis = _orthonormal(image)
+        image = sparse_times(rows, sparse_times(columns, basis))
+    squares, rotation = leading_eigenvectors(inner_products(basis, image), dimensions)
+    return dense_times(image, rotation / np.sqrt(squares))
+
+
+def principal_components(vectors: Floats, count: int) -> Floats:
+    """Centred rows on their `count` directions of most variance. Rows that are all alike give one column of 0."""
+    centred = vectors - vectors.mean(axis=0)
+    _, directions = leading_eigenvectors(inner_products(centred, centred), count)
+    return dense_times(centred, directions) if directions.size else np.zeros((len(vectors), 1), np.float32)

@@ -1,0 +1,49 @@
+"""Matrix products on every core, in fixed blocks so that the bits do not depend on the number of cores."""
+
+import numpy as np
+
+from antmap.arrays import Floats, Ints, Sparse
+from antmap.kernel import kernel
+from antmap.parallel import map_blocks
+
+
+def csr_parts(rows: Sparse) -> tuple[Ints, Ints, Floats]:
+    """A sparse matrix as kernels take it: row starts, columns and values."""
+    return (
+        rows.indptr.astype(np.int64, copy=False),
+        rows.indices.astype(np.int32, copy=False),
+        rows.data.astype(np.float32, copy=False),
+    )
+
+
+@kernel("void(i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1])")
+def _add_products(starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        for entry in range(starts[row], starts[row + 1]):
+            value, column = values[entry], columns[entry]
+            for axis in range(dense.shape[1]):
+                out[row, axis] += value * dense[column, axis]
+
+
+def sparse_times(rows: Sparse, dense: Floats) -> Floats:
+    """`rows @ dense`, in single precision."""
+    starts, columns, values = csr_parts(rows)
+    dense = np.ascontiguousarray(dense, np.float32)
+    out = np.zeros((rows.shape[0], dense.shape[1]), np.float32)
+    map_blocks(lambda block: _add_products(starts[block.start :], columns, values, dense, out[block]), len(out), 2048)
+    return out
+
+
+def dense_times(tall: Floats, small: Floats) -> Floats:
+    """`tall @ small`, in single precision."""
+    small = small.astype(np.float32)
+    out = np.empty((len(tall), small.shape[1]), np.float32)
+    map_blocks(lambda block: np.matmul(tall[block], small, out=out[block]), len(tall), 2048)
+    return out
+
+
+def inner_products(left: Floats, right: Floats) -> Floats:
+    """`left.T @ right` for two tall matrices, summed in double precision."""
+    parts = map_blocks(lambda block: left[block].T @ right[block], len(left), 2048)
+    total: Floats = np.sum(parts, axis=0, dtype=np.float64)
+    return total
