@@ -1,0 +1,65 @@
+"""Folders, in a fixed order, without leaving them."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from antmap.page import Entry, NonPage
+from antmap.result import ATLAS_FILE, DRAWN_FILES
+from antmap.sources import kinds
+from antmap.sources.files import left_out, read_file
+from antmap.sources.place import Place
+from antmap.sources.streams import describe
+
+# With the copies that were moved aside, such as pages.edited-2.csv.
+_OUTPUT_NAME = re.compile("|".join(name.replace(".", r"(\.edited(-\d+)?)?\.") for name in (ATLAS_FILE, *DRAWN_FILES)))
+
+
+def read_path(path: Path, place: Place) -> Iterator[Entry]:
+    try:
+        with path.open("rb") as stream:
+            yield from read_file(stream, place)
+    except OSError as error:
+        yield from place.failure(f"cannot be opened: {describe(error)}")
+
+
+def read_folder(root: Path, place: Place) -> Iterator[Entry]:
+    root = root.resolve()
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(root / folder) as listing:
+                children = sorted(listing, key=lambda child: child.name)
+        except OSError as error:
+            yield from place.inside(folder or ".", packed=False).failure(f"cannot be listed: {describe(error)}")
+            continue
+        holds_atlas = any(child.name == ATLAS_FILE for child in children)
+        subfolders = []
+        for child in children:
+            inner = place.inside(folder + child.name, packed=False)
+            if reason := left_out(inner):
+                yield reason
+            elif holds_atlas and _OUTPUT_NAME.fullmatch(child.name):
+                yield NonPage(kinds.OWN_OUTPUT)
+            elif child.is_symlink():
+                yield _link(Path(child.path), root, inner)
+            elif child.is_dir():
+                subfolders.append(f"{folder}{child.name}/")
+            elif child.is_file():
+                yield from read_path(Path(child.path), inner)
+            else:
+                yield NonPage(kinds.OTHER)  # a pipe or a device, which could block for ever
+        folders += reversed(subfolders)
+
+
+def _link(link: Path, root: Path, place: Place) -> Entry:
+    """No link is followed: its target is outside the folder, or is read under its own name."""
+    target = Path(os.path.realpath(link))
+    if not os.path.exists(target):  # noqa: PTH110 - Path.exists raises where permission is lacking
+        return place.skip("a symbolic link that leads nowhere")
+    if not target.is_relative_to(root):
+        return place.skip("a symbolic link that leaves the folder; give its target as a source to read it")
+    inner = place.inside(target.relative_to(root).as_posix(), packed=False)
+    return place.skip(f"a symbolic link to {inner.id}, in the same folder")

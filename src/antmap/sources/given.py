@@ -1,0 +1,113 @@
+"""The sources that the user gave: their names, their identities, and their entries."""
+
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from antmap.errors import UsageError
+from antmap.page import Entry
+from antmap.settings import ReadOptions
+from antmap.sources import kinds
+from antmap.sources.files import read_file
+from antmap.sources.folder import read_folder, read_path
+from antmap.sources.objects import SOURCE_NAME, read_objects
+from antmap.sources.place import Place, printable
+from antmap.sources.streams import HEAD_BYTES, Stream, decompressed
+
+
+class Source:
+    """Something that gives entries."""
+
+    name: str
+    key = ""  # tells it from other sources, without giving its path away; "" if only its contents can
+
+    def entries(self, options: ReadOptions) -> Iterator[Entry]:
+        raise NotImplementedError
+
+
+class PathSource(Source):
+    def __init__(self, path: Path, name: str) -> None:
+        self.name = printable(name)
+        self.key = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+        self._label = printable(str(path))
+        self._path = path.absolute()
+
+    def entries(self, options: ReadOptions) -> Iterator[Entry]:
+        place = Place(printable(self._path.name), self.name, self._label, options, is_named=True)
+        return read_folder(self._path, place) if self._path.is_dir() else read_path(self._path, place)
+
+
+class PipeSource(Source):
+    """Standard input or a pipe, kept in a temporary file so that it can be read twice."""
+
+    def __init__(self, stream: Stream, name: str) -> None:
+        self.name = name
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the source
+        weakref.finalize(self, self._copy.close)
+        shutil.copyfileobj(stream, self._copy)
+
+    def entries(self, options: ReadOptions) -> Iterator[Entry]:
+        place = Place(self.name, self.name, self.name, options, is_named=True)
+        claimed = self._table_kind()
+        self._copy.seek(0)
+        return read_file(self._copy, place, claimed)
+
+    def _table_kind(self) -> str:
+        """A pipe has no name to go by. It holds a table unless its first bytes say otherwise."""
+        self._copy.seek(0)
+        head = self._copy.read(HEAD_BYTES)
+        self._copy.seek(0)
+        if contents := decompressed(head, self._copy):
+            head = contents.read(HEAD_BYTES) or b""
+        if head.startswith(b"PK"):
+            return "workbook" if b"[Content_Types].xml" in head or b"xl/" in head else ""
+        start = kinds.markup(head).lstrip()[:1]
+        return "json" if start in ("{", "[") else "html" if start == "<" else "delimited"
+
+
+class ObjectSource(Source):
+    name = SOURCE_NAME
+
+    def __init__(self, objects: object) -> None:
+        self._objects = objects
+
+    def entries(self, options: ReadOptions) -> Iterator[Entry]:
+        return read_objects(self._objects, options.columns)
+
+
+def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
+    """A source for each path, once; "-" is standard input."""
+    distinct: dict[Path, Path] = {}
+    pipes: list[Source] = []
+    for given in dict.fromkeys(os.fspath(path) for path in paths):
+        path = Path(given).expanduser()
+        if given == "-":
+            pipes.append(PipeSource(sys.stdin.buffer, "stdin"))
+        elif not given or not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            raise UsageError(f"no such file or folder: {printable(given)}")
+        elif path.is_fifo():
+            with path.open("rb") as stream:
+                pipes.append(PipeSource(stream, printable(path.name)))
+        else:
+            distinct.setdefault(path.resolve(), path)
+    names = _short_names([Path(os.path.abspath(path)) for path in distinct.values()])  # noqa: PTH100 - keeps links' names
+    return [*map(PathSource, distinct.values(), names), *pipes]
+
+
+def _short_names(paths: list[Path]) -> list[str]:
+    """Each path's last name, with as many of its parents as tell it from the others."""
+    names = dict.fromkeys(paths, "")
+    unnamed, depth = paths, 1
+    while unnamed:
+        holders: dict[str, list[Path]] = {}
+        for path in unnamed:
+            names[path] = "/".join(path.parts[1:][-depth:]) or "root"
+            holders.setdefault(names[path], []).append(path)
+        unnamed = [path for same in holders.values() if len(same) > 1 for path in same if len(path.parts) > depth + 1]
+        depth += 1
+    return [names[path] for path in paths]

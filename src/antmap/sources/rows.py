@@ -1,0 +1,109 @@
+"""Rows of any table, as documents."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from antmap import urls
+from antmap.page import Document, Entry, Notice, Skip
+from antmap.settings import Columns
+from antmap.sources import kinds
+from antmap.sources.columns import Roles, assign_roles, check_columns
+from antmap.sources.dates import iso_date
+
+_ROWS_THAT_SHOW_THE_COLUMNS = 1000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class BadRow:
+    """A row that could not be parsed. The reason names its line."""
+
+    reason: str
+
+
+Row: TypeAlias = Mapping[str, Any] | Document | BadRow
+
+
+def cell_text(value: object) -> str:
+    """Any cell as text. The ways in which tables say "nothing" all give ""."""
+    if isinstance(value, str):
+        # JSON can spell half of a surrogate pair, which no file or database can hold.
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, float):  # spreadsheets hold whole numbers as floats
+        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "replace")
+    if isinstance(value, Mapping):  # WordPress wraps its fields
+        return cell_text(
+            value["rendered"] if "rendered" in value else json.dumps(value, ensure_ascii=False, default=str)
+        )
+    return "\n".join(map(cell_text, value)) if isinstance(value, Iterable) else str(value)
+
+
+def _links(value: object) -> list[str]:
+    """A list of URLs or of objects with a URL, or a cell in which either is spelled out."""
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        links = (link.get("url", link.get("href")) if isinstance(link, Mapping) else link for link in value)
+        return [cell_text(link) for link in links]
+    return [link for link in re.split(r"""[,;]?\s+|[;|]|["'],?|^\[|\]$""", cell_text(value)) if link]
+
+
+def _document(row: Mapping[str, Any], roles: Roles, number: int, source: str) -> Document | Skip:
+    def cell(role: str) -> str:
+        return cell_text(row[roles.names[role]]) if role in roles.names else ""
+
+    url = urls.without_credentials(cell("url").strip())
+    id = urls.without_credentials(cell("id").strip()) or url or str(number)
+    if not roles.has_content:
+        return Skip(id, "the row has no text, HTML or title", source)
+    if cell("status").strip().startswith(("3", "4", "5")):
+        return Skip(id, f"the server gave no page (HTTP {cell('status').strip()})", source)
+    document = Document(id, source, "text", cell("text"), url, cell("title"))
+    if not document.body.strip() and "html" in roles.names:
+        markup = row[roles.names["html"]]
+        document.format, document.body = "html", markup if isinstance(markup, bytes) else cell_text(markup)
+    elif kinds.looks_like_html(str(document.body)):
+        document.format = "html"
+    if "date" in roles.names:
+        document.date = iso_date(cell("date"))
+    if "links" in roles.names:
+        document.links = _links(row[roles.names["links"]])
+    document.kept = {name: cell_text(row[column]) for name, column in roles.kept.items()}
+    return document
+
+
+def read_rows(rows: Iterable[Row], source: str, label: str, columns: Columns) -> Iterator[Entry]:
+    """A document or a skip for each row. Rows of JSON need not all have the same columns."""
+    known: dict[tuple[str, ...], Roles] = {}
+
+    def roles_of(row: Mapping[str, Any]) -> Roles:
+        names = tuple(row)
+        if names not in known:
+            known[names] = assign_roles(row, columns)
+        return known[names]
+
+    rows = iter(rows)
+    first = list(islice(rows, _ROWS_THAT_SHOW_THE_COLUMNS))
+    if found := [roles_of(row) for row in first if isinstance(row, Mapping)]:
+        check_columns(list(dict.fromkeys(chain.from_iterable(known))), found, columns)
+        used = Roles({role: name for roles in known.values() for role, name in roles.names.items()}, {})
+        yield Notice(f"{source}: {used.describe()}", is_warning=False)
+    bad_rows, first_fault = 0, ""
+    for number, row in enumerate(chain(first, rows), 1):
+        if isinstance(row, BadRow):
+            bad_rows, first_fault = bad_rows + 1, first_fault or row.reason
+            yield Skip(str(number), row.reason, source)
+        elif isinstance(row, Document):
+            row.id, row.source = row.id or row.url or str(number), source
+            yield row
+        else:
+            yield _document(row, roles_of(row), number, source)
+    if bad_rows:
+        others = f"; {bad_rows - 1:,} more rows are skipped for such faults" if bad_rows > 1 else "; it is skipped"
+        yield Notice(f"{label}: {first_fault}{others}")

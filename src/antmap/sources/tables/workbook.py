@@ -1,0 +1,60 @@
+"""Excel and OpenDocument workbooks. Every sheet that has a text column is read."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+
+from antmap import limits
+from antmap.errors import UsageError
+from antmap.page import Entry, NonPage, Skip
+from antmap.sources import kinds
+from antmap.sources.place import Place
+from antmap.sources.rows import cell_text, read_rows
+from antmap.sources.streams import Stream, Unreadable, read_whole
+from antmap.sources.tables.header import under_header
+
+
+def read_workbook(stream: Stream, place: Place) -> Iterator[Entry]:
+    data = read_whole(stream)
+    if data.startswith(b"PK") and _check_zip(data) == "antmap" and not place.is_named:
+        yield NonPage(kinds.OWN_OUTPUT)
+        return
+    sheets = _sheets(data)
+    columns, refusals = place.options.columns, {}
+    for name, cells in sheets.items():
+        inner = f"/{name}" if len(sheets) > 1 else ""
+        rows = under_header(enumerate(cells, 1), columns)
+        try:
+            yield from read_rows(rows, place.inner_source + inner, place.label + inner, columns)
+        except UsageError as error:
+            refusals[name] = error
+    if refusals and len(refusals) == len(sheets):
+        raise next(iter(refusals.values()))
+    for name, refusal in refusals.items():
+        yield Skip(f"sheet {name}", str(refusal), place.inner_source)
+
+
+def _check_zip(data: bytes) -> str:
+    """Refuse a workbook that is too large once unpacked. Returns its author."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as parts:
+            if sum(part.file_size for part in parts.infolist()) > limits.WHOLE_FILE_BYTES:
+                raise Unreadable(f"{limits.WHOLE_FILE_TOO_LARGE}, once decompressed; save it as CSV")
+            about = parts.read("docProps/core.xml") if "docProps/core.xml" in parts.namelist() else b""
+    except (zipfile.BadZipFile, RuntimeError, ValueError) as error:
+        raise Unreadable(f"a workbook that is cut short or damaged: {error}") from error
+    author = re.search(rb"<dc:creator>(\w+)<", about)
+    return author[1].decode() if author else ""
+
+
+def _sheets(data: bytes) -> dict[str, list[list[str]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = workbook.sheet_names
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in names}
+    except CalamineError as error:
+        raise Unreadable(f"a workbook that is damaged or protected by a password: {error}") from error
+    return {name: [[cell_text(cell) for cell in row] for row in rows] for name, rows in sheets.items() if rows}

@@ -1,0 +1,1 @@
+"""Documents to pages: their text, links, words, language and terms."""

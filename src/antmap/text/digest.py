@@ -1,0 +1,110 @@
+"""The map step of reading: a worker turns a batch of documents into compact arrays."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from antmap.page import Document
+from antmap.parallel import map_processes
+from antmap.text.content import Content, NoPage
+from antmap.text.extract import extract
+from antmap.text.links import Links, gather_links
+from antmap.text.scripts import main_script
+from antmap.text.walls import TITLE_SEPARATOR
+from antmap.text.words import Words, split_words
+
+Outcome = TypeVar("Outcome")
+
+_BATCH_BYTES = 1 << 21
+_BYTES_WORTH_A_WORKER = 3 * _BATCH_BYTES
+_LEAD_CHARACTERS = 600
+_PROSE_CHARACTERS = 80
+
+
+class Summary(NamedTuple):
+    """What is kept of a document beside its words and links."""
+
+    refusal: str  # why it is no page, or ""
+    title: str = ""
+    claimed_url: str = ""
+    fingerprint: bytes = b""  # of its title and text
+    script: str = ""
+    lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
+    lead_start: int = 0  # the first of those among its blocks
+
+
+@dataclass(frozen=True)
+class Digest:
+    summaries: list[Summary]
+    words: Words
+    links: Links
+
+
+def _title_blocks(title: str) -> list[str]:
+    """Apart, the site's name in a title can be seen to repeat."""
+    return [part for part in TITLE_SEPARATOR.split(title) if part]
+
+
+def _summary(document: Document, content: Content) -> Summary:
+    blocks, text = content.blocks, "\n".join(content.blocks)
+    prose = (index for index, block in enumerate(blocks) if len(block) >= _PROSE_CHARACTERS)
+    start = next(prose, 0) if document.format == "html" else 0
+    offset = sum(map(len, blocks[:start])) + start
+    lead = text[offset : offset + _LEAD_CHARACTERS]
+    fingerprint = hashlib.sha1(f"{content.title}\0{text}".encode(), usedforsecurity=False).digest()
+    script, lead_start = main_script(f"{content.title} {lead}"), len(_title_blocks(content.title)) + start
+    return Summary("", content.title, content.url, fingerprint, script, lead, lead_start)
+
+
+def digest(documents: list[Document], *, whole: bool = False, with_links: bool = True) -> Digest:
+    summaries, contents = [], []
+    for document in documents:
+        try:
+            content = extract(document, whole=whole)
+            summaries.append(_summary(document, content))
+        except NoPage as refusal:
+            content = Content("", [])
+            summaries.append(Summary(str(refusal)))
+        if not with_links:
+            content.links.clear()
+        contents.append(content)
+    words = split_words([(_title_blocks(content.title), content.blocks) for content in contents])
+    return Digest(summaries, words, gather_links(list(zip(documents, contents, strict=True))))
+
+
+def lost_digest(document: Document, reason: str) -> Digest:
+    return Digest([Summary(reason)], split_words([([], [])]), gather_links([(document, Content("", []))]))
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        # Markdown and PDF take far longer a byte, and a batch must end well within a worker's time limit.
+        size += (len(document.body) + 200) * (4 if document.format in ("markdown", "pdf") else 1)
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def map_documents(
+    work: Callable[[list[Document]], Outcome],
+    documents: Iterable[Document],
+    *,
+    jobs: int | None,
+    on_lost: Callable[[Document, str], Outcome],
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Iterator[Outcome]:
+    """`work` on batches of documents, in order. Parsers run in other processes, where a crash costs one page."""
+    batches = _batches(documents)
+    first: list[list[Document]] = []
+    for batch in batches:
+        first.append(batch)
+        if len(first) * _BATCH_BYTES > _BYTES_WORTH_A_WORKER or any(document.format != "text" for document in batch):
+            return map_processes(work, chain(first, batches), jobs=jobs, on_lost=on_lost, meanwhile=meanwhile)
+    return map(work, first)

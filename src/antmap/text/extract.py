@@ -1,0 +1,65 @@
+"""A document of any format to its content."""
+
+import re
+
+from w3lib.encoding import html_to_unicode
+
+from antmap.errors import AntmapError
+from antmap.extras import require
+from antmap.page import Document
+from antmap.text.content import Content, NoPage, to_blocks, to_title
+from antmap.text.html import read_html
+
+NO_WORDS = "has no words"
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ ?[:=].*?)\n\1\r?\n", re.DOTALL)
+_FRONT_MATTER_TITLE = re.compile(r"^title ?[:=] *[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+
+
+def extract(document: Document, *, whole: bool = False) -> Content:
+    """Raises `NoPage`, with the reason, for a document that has no text of use."""
+    if document.format == "pdf":
+        content = _read_pdf(document.body)
+    else:
+        text = document.body
+        if isinstance(text, bytes):
+            _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
+        if document.format == "text":
+            content = Content("", to_blocks(text))
+        else:
+            content = read_html(text, whole=whole) if document.format == "html" else _read_markdown(text)
+    content.title = to_title(document.title) or content.title
+    for link in document.links:
+        content.links.setdefault(link.partition("#")[0].strip(), "")
+    content.links.pop("", None)
+    if not any(map(_LETTER_OR_DIGIT.search, (content.title, *content.blocks))):
+        raise NoPage(NO_WORDS)
+    return content
+
+
+def _read_markdown(text: str) -> Content:
+    from markdown_it import MarkdownIt
+
+    front = _FRONT_MATTER.match(text)
+    content = read_html(MarkdownIt().enable("table").render(text[front.end() if front else 0 :]), whole=True)
+    if front and (title := _FRONT_MATTER_TITLE.search(front[2])):
+        content.title = to_title(title[1])
+    return content
+
+
+def _read_pdf(data: bytes | str) -> Content:
+    try:
+        pdfium = require("pypdfium2", "pdf", "reading PDF")
+    except AntmapError as error:
+        raise NoPage(str(error)) from error
+    try:
+        with pdfium.PdfDocument(data) as pdf:
+            title = pdf.get_metadata_value("Title")
+            text = "\n".join(page.get_textpage().get_text_bounded() for page in pdf)
+    except (pdfium.PdfiumError, UnicodeError) as error:
+        raise NoPage(f"a PDF that is damaged or protected by a password: {error}") from error
+    # PDFium marks the hyphen of a word that was split at the end of a line.
+    blocks = to_blocks(text.replace("\x02", "").replace("\ufffe", ""))
+    if not blocks:
+        raise NoPage("a PDF with no text, such as a scan; run OCR on it first")
+    return Content(to_title(title), blocks)

@@ -1,0 +1,78 @@
+"""The merge step of reading: the workers' digests, joined and put in an order that the input's does not affect."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from antmap.errors import AntmapError
+from antmap.progress import Progress
+from antmap.sources.ledger import Admitted, Ledger
+from antmap.text.digest import Summary, digest, lost_digest, map_documents
+from antmap.text.links import Links, page_addresses, resolve_links
+from antmap.text.pile import Pile
+from antmap.text.words import Words, WordsBuilder
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """Every page of a pile, sorted by content and then by id."""
+
+    ledger: Ledger
+    pages: list[Admitted]
+    summaries: list[Summary]
+    words: Words
+    links: Links
+
+    def source_keys(self) -> list[str]:
+        """The identity of each source. One that has no path is known by its pages."""
+        hashes = [hashlib.sha256() for _ in self.ledger.sources]
+        for page, summary in zip(self.pages, self.summaries, strict=True):
+            hashes[page.origin].update(summary.fingerprint)
+        return [source.key or held.hexdigest()[:32] for source, held in zip(self.ledger.sources, hashes, strict=True)]
+
+
+def gather(
+    pile: Pile, jobs: int | None, progress: Progress, meanwhile: Callable[[], object], *, whole: bool = False
+) -> Gathered:
+    """Read a pile once. With `whole`, pages keep all of their visible text."""
+    ledger = Ledger(pile.sources, pile.options)
+    summaries: list[Summary] = []
+    words, links = WordsBuilder(), []
+    progress("Reading", 0, None)
+    work = partial(digest, whole=whole)
+    for part in map_documents(work, ledger.documents(), jobs=jobs, on_lost=lost_digest, meanwhile=meanwhile):
+        summaries += part.summaries
+        words.add(part.words)
+        links.append(part.links)
+        progress("Reading", len(summaries), None)
+    progress("Reading", len(summaries), len(summaries))
+    ledger.reject((page, reason) for page in ledger.admitted if (reason := summaries[page.body].refusal))
+    pile.account = ledger
+    ledger.warn()
+    if not ledger.admitted:
+        raise no_pages(ledger)
+
+    pages = sorted(ledger.admitted, key=lambda page: (summaries[page.body].fingerprint, page.document.id))
+    bodies = np.array([page.body for page in pages])
+    summaries = [summaries[page.body] for page in pages]
+    addresses = [
+        page_addresses(replace(page.document, id=page.own_id), summary.claimed_url)
+        for page, summary in zip(pages, summaries, strict=True)
+    ]
+    return Gathered(ledger, pages, summaries, words.build().take(bodies), resolve_links(links, bodies, addresses))
+
+
+def no_pages(ledger: Ledger) -> AntmapError:
+    """The error for sources that gave no page, with the commonest cause."""
+    message = f"no pages in {', '.join(source.name for source in ledger.sources[:5])}"
+    if ledger.skipped:
+        reason, _ = Counter(skip.reason for skip in ledger.skipped.values()).most_common(1)[0]
+        example = next(skip for skip in ledger.skipped.values() if skip.reason == reason)
+        return AntmapError(f"{message}: {len(ledger.skipped):,} skipped, such as {example.id} ({reason})")
+    if ledger.non_pages:
+        return AntmapError(f"{message}, only {', '.join(kind for kind, _ in ledger.non_pages.most_common(3))}")
+    return AntmapError(message)

@@ -1,0 +1,83 @@
+"""HTML to a title, blocks of text and links."""
+
+import re
+from typing import Any
+
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+
+from antmap import limits, urls
+from antmap.text.content import Content, NoPage, to_blocks, to_title
+from antmap.text.walls import wall
+
+_LEAST_MAIN_CHARACTERS = 200
+_LEAST_MAIN_SHARE = 0.1
+_LONGEST_ANCHOR = 100
+_TOO_DEEP = "*>" * limits.PAGE_NESTING + "*"
+_OPTION = re.compile(r"</?option\b[^<>]*>", re.IGNORECASE)
+_SAVED_FROM = re.compile(
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*"
+    r"|Mirrored from (?=\S+ by HTTrack))(\S+?)(?:\s|-->)"
+)
+
+
+def read_html(markup: str, *, whole: bool) -> Content:
+    """The main content of a page, or with `whole` all of its visible text."""
+    tree = _parse(markup)
+    document: Any = tree.document
+    everything = to_blocks(_text(tree))
+    blocks = everything if whole else _main_blocks(tree, everything)
+    heading = document.query_selector("h1")
+    title = to_title(tree.title or "") or (to_title(heading.text) if heading else "")
+    if not whole and (reason := wall(document, title, blocks)):
+        raise NoPage(reason)
+    base = document.query_selector("base[href]")
+    return Content(title, blocks, _own_url(markup, document), base["href"].strip() if base else "", _links(document))
+
+
+def _parse(markup: str) -> HTMLTree:
+    if (
+        markup.count("<option") + markup.count("<OPTION") > 1000
+    ):  # the parser is quadratic in these, and they have no text
+        markup = _OPTION.sub("", markup)
+    tree = HTMLTree.parse(markup)
+    document: Any = tree.document
+    if markup.count("<") > limits.PAGE_NESTING and document.query_selector(_TOO_DEEP):
+        raise NoPage(limits.PAGE_TOO_DEEP)
+    return tree
+
+
+def _text(tree: HTMLTree | str, *, main_content: bool = False) -> str:
+    return extract_plain_text(tree, main_content=main_content, list_bullets=False, alt_texts=False)
+
+
+def _main_blocks(tree: HTMLTree, everything: list[str]) -> list[str]:
+    """The guess at the main content fails on one page in twenty, and then leaves next to nothing."""
+    main, length = to_blocks(_text(tree, main_content=True)), sum(map(len, everything))
+    if sum(map(len, main)) >= max(_LEAST_MAIN_CHARACTERS, _LEAST_MAIN_SHARE * length):
+        return main
+    if length >= _LEAST_MAIN_CHARACTERS:
+        return everything
+    # Forums that are drawn by scripts keep their posts in <noscript>; other pages keep a plea there.
+    without_scripts = to_blocks(extract_plain_text(tree, list_bullets=False, alt_texts=False, noscript=True))
+    return without_scripts if sum(map(len, without_scripts)) >= _LEAST_MAIN_CHARACTERS else everything
+
+
+def _own_url(markup: str, document: Any) -> str:
+    if saved := _SAVED_FROM.search(markup, 0, 2000):
+        url = saved[1] if ":/" in saved[1] or saved[1].startswith("about:") else f"http://{saved[1]}"
+    elif canonical := document.query_selector('head link[rel="canonical"][href]'):
+        url = canonical["href"].strip()
+    else:
+        return ""
+    return urls.without_credentials(url) if urls.is_web(url) else ""
+
+
+def _links(document: Any) -> dict[str, str]:
+    links: dict[str, str] = {}
+    # Iterating over the list itself runs its query again for every element.
+    for anchor in document.query_selector_all("a[href]").values():
+        reference = anchor["href"].partition("#")[0].strip()
+        if reference and not links.get(reference):
+            links[reference] = anchor.text.strip()[:_LONGEST_ANCHOR]
+    return links

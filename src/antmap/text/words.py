@@ -1,0 +1,167 @@
+"""Text to words, kept in order as numbers.
+
+Splitting bytes, and only then looking once at each distinct string, is several times faster than a regular
+expression, and leaves the scripts that have no spaces to ICU.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+
+import numpy as np
+from icu4py.breakers import WordBreaker
+
+from antmap.arrays import Bools, Ints, offsets, spans
+
+# What lies between a word and the one before it. A phrase never spans a STOP.
+SPACE, NOTHING, HYPHEN, STOP = range(4)
+GAP_TEXT = (" ", "", "-", ", ")
+
+_BLOCK_MARK, _STOP_MARK, _HYPHEN_MARK = b"\x01", b"\x02", b"\x03"
+_MARKS = (_BLOCK_MARK, _STOP_MARK, _HYPHEN_MARK)
+_TRANSLATION = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"' " else {10: 1, 45: 3}.get(byte, 2) for byte in range(256)
+)
+_FIRST_UNSPACED_SCRIPT = "\u0e00"
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_LONGEST_RUN = 2000  # ICU's dictionaries slow down on endless runs
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of many pages, end to end. A page is a run of blocks, and a block is a run of tokens."""
+
+    spellings: list[str]
+    tokens: Ints  # each is an index into spellings
+    gaps: Ints  # for each token
+    block_lengths: Ints
+    in_title: Bools  # for each block
+    page_lengths: Ints  # in blocks
+
+    @property
+    def block_pages(self) -> Ints:
+        return np.repeat(np.arange(len(self.page_lengths), dtype=np.int32), self.page_lengths)
+
+    @property
+    def token_starts(self) -> Ints:
+        """Where each page's tokens start, then where the last page's end."""
+        return offsets(self.block_lengths)[offsets(self.page_lengths)]
+
+    def take(self, pages: Ints) -> "Words":
+        """These pages, in this order."""
+        blocks = spans(offsets(self.page_lengths)[pages], self.page_lengths[pages])
+        starts = self.token_starts
+        tokens = spans(starts[pages], np.diff(starts)[pages])
+        per_block = self.block_lengths[blocks], self.in_title[blocks]
+        return Words(self.spellings, self.tokens[tokens], self.gaps[tokens], *per_block, self.page_lengths[pages])
+
+    def emptied(self, blocks: Bools) -> "Words":
+        """The same blocks, with the words of some taken out."""
+        kept = np.repeat(~blocks, self.block_lengths)
+        lengths = np.where(blocks, 0, self.block_lengths)
+        return replace(self, tokens=self.tokens[kept], gaps=self.gaps[kept], block_lengths=lengths)
+
+    def text(self, start: int, stop: int) -> str:
+        """Tokens spelled out again, with commas for all other punctuation."""
+        pairs = zip(self.gaps[start:stop].tolist(), self.tokens[start:stop].tolist(), strict=True)
+        return "".join(GAP_TEXT[gap] + self.spellings[token] for gap, token in pairs).lstrip(", -")
+
+
+def spelling_hashes(spellings: Sequence[str]) -> Ints:
+    """A 64-bit number for each word, whatever its case. All numbers are one word, as dates in a footer should be."""
+    folded = (b"0" if spelling.isdigit() else spelling.lower().encode() for spelling in spellings)
+    return mix(np.fromiter(map(zlib.crc32, folded), np.uint64, len(spellings)))
+
+
+def mix(values: Ints) -> Ints:
+    """The finishing step of SplitMix64, so that sums of hashes collide no more than chance has it."""
+    mixed: Ints = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def _segment(string: str) -> list[tuple[str, int]]:
+    """The words of a string that has no ASCII punctuation, each with the gap before it."""
+    string = unicodedata.normalize("NFKC", string).replace("’", "'")
+    words, gap = [], SPACE
+    for start in range(0, len(string), _LONGEST_RUN):
+        for segment in WordBreaker(string[start : start + _LONGEST_RUN], "root"):
+            if _LETTER_OR_DIGIT.search(segment):
+                words.append((segment, gap))
+                gap = NOTHING
+            else:
+                gap = STOP
+    return words + [("", STOP)] * (gap == STOP)
+
+
+def split_words(pages: Sequence[tuple[list[str], list[str]]]) -> Words:
+    """The words of pages, each given as the blocks of its title and of its body. No block holds a line break."""
+    blocks = [block for title, body in pages for block in chain(title, body)]
+    data = ("\n".join(blocks) + "\n" * bool(blocks)).encode().translate(_TRANSLATION)
+    data = data.replace(b" " + _HYPHEN_MARK, _STOP_MARK).replace(_HYPHEN_MARK + b" ", _STOP_MARK)
+    for mark in _MARKS:
+        data = data.replace(mark, b" " + mark + b" ")
+    numbers = defaultdict(count(len(_MARKS)).__next__, zip(_MARKS, count()))
+    pieces = data.split()
+    stream = np.fromiter(map(numbers.__getitem__, pieces), np.int32, len(pieces))
+    spellings, tokens, gaps = _expand(b"\n".join(numbers).decode().split("\n"), stream)
+
+    is_word = tokens >= len(_MARKS)
+    gap_after = np.array([STOP, STOP, HYPHEN, SPACE], np.uint8)[np.minimum(tokens, len(_MARKS))]
+    gaps[1:] = np.where(is_word[:-1], gaps[1:], np.maximum(gaps[1:], gap_after[:-1]))
+    gaps[2:][~is_word[:-2] & ~is_word[1:-1]] = STOP
+    gaps[:1] = STOP
+    block_lengths = np.diff(np.cumsum(is_word)[tokens == 0], prepend=0).astype(np.int32)
+    parts = np.array([(len(title), len(body)) for title, body in pages], np.int64).reshape(-1, 2)
+    in_title = np.repeat(np.tile([True, False], len(pages)), parts.ravel())
+    words = tokens[is_word] - len(_MARKS)
+    return Words(spellings[len(_MARKS) :], words, gaps[is_word], block_lengths, in_title, parts.sum(axis=1))
+
+
+def _expand(strings: list[str], stream: Ints) -> tuple[list[str], Ints, Ints]:
+    """Replace each string in the stream by its words. The marks stay as the first few spellings."""
+    numbers = defaultdict(count(len(_MARKS) + 1).__next__, zip([*strings[: len(_MARKS)], ""], count()))
+    numbers[""] = _MARKS.index(_STOP_MARK)
+    words, gaps, lengths = list(range(len(_MARKS))), {}, np.ones(len(strings), np.int64)
+    for index, string in enumerate(strings[len(_MARKS) :], len(_MARKS)):
+        if string.isalnum() and (string.isascii() or _is_one_word(string)):
+            words.append(numbers[string])
+            continue
+        segments = _segment(string)
+        lengths[index] = len(segments)
+        for word, gap in segments:
+            gaps[len(words)] = gap
+            words.append(numbers[word])
+    all_gaps = np.zeros(len(words), np.uint8)
+    all_gaps[list(gaps)] = list(gaps.values())
+    chosen = spans(offsets(lengths)[stream], lengths[stream])
+    return list(numbers), np.array(words, np.int32)[chosen], all_gaps[chosen]
+
+
+def _is_one_word(letters: str) -> bool:
+    return max(letters) < _FIRST_UNSPACED_SCRIPT and unicodedata.is_normalized("NFKC", letters)
+
+
+class WordsBuilder:
+    """Joins the words of batches under one list of spellings."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._parts: list[tuple[Ints, Ints, Ints, Bools, Ints]] = []
+        self.add(split_words([]))
+
+    def add(self, words: Words) -> None:
+        renumbered = np.fromiter(map(self._numbers.__getitem__, words.spellings), np.int32, len(words.spellings))
+        self._parts.append(
+            (renumbered[words.tokens], words.gaps, words.block_lengths, words.in_title, words.page_lengths)
+        )
+
+    def build(self) -> Words:
+        columns = [np.concatenate(column) for column in zip(*self._parts, strict=True)]
+        self._parts.clear()
+        return Words(list(self._numbers), *columns)

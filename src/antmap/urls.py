@@ -1,0 +1,73 @@
+"""URLs: cleaning, joining, and the key by which a link finds its page."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, urljoin
+
+_CREDENTIALS = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
+_WEB = re.compile(r"https?://", re.IGNORECASE)
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_PARTS = re.compile(r"(\w+://)?([^/?#]*)([^?#]*)(\??[^#]*)")
+_DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?|/+)$")
+
+
+def without_credentials(url: str) -> str:
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def is_web(url: str) -> bool:
+    return _WEB.match(url) is not None
+
+
+def _parts(url: str) -> tuple[str, ...]:
+    """The scheme with its slashes, the host, the path, and the query with its mark."""
+    match = _PARTS.match(url)
+    return match.groups("") if match else ("",) * 4
+
+
+def host(url: str) -> str:
+    """The host in lower case, without `www.` or a default port."""
+    return _parts(url)[1].lower().removeprefix("www.").removesuffix(":80").removesuffix(":443")
+
+
+def path(url: str) -> str:
+    return _parts(url)[2]
+
+
+def key(url: str) -> str:
+    """One spelling for the many under which a page is linked and saved."""
+    _, _, folders, query = _parts(url)
+    # wget saves "page?id=2" as "page?id=2.html", and on Windows as "page@id=2.html".
+    return host(url) + _DEFAULT_PAGE.sub("", unquote(folders + query).replace("@", "?"))
+
+
+@lru_cache(maxsize=1 << 14)
+def _join(folder: str, reference: str) -> str:
+    try:
+        return urljoin(folder, reference)
+    except ValueError:
+        return ""
+
+
+class Base:
+    """Resolves the links of one page. `urljoin` alone would take longer than parsing the page."""
+
+    def __init__(self, url: str) -> None:
+        self._scheme, authority, folders, _ = _parts(url)
+        self._root = self._scheme + authority
+        self._page = self._root + folders
+        self._folder = self._root + (folders[: folders.rfind("/") + 1] or "/")
+
+    def resolve(self, reference: str) -> str:
+        """The URL that a link without a fragment leads to, or "" if it leads to no page."""
+        if reference.startswith(("http://", "https://")):
+            return without_credentials(reference)
+        if reference.startswith("//"):
+            return without_credentials((self._scheme if is_web(self._root) else "https://") + reference[2:])
+        if _SCHEME.match(reference):
+            return without_credentials(reference) if is_web(reference) else ""
+        if not self._scheme:
+            return ""
+        if reference.startswith("/") and "/." not in reference:
+            return self._root + reference
+        return self._page + reference if reference.startswith("?") else _join(self._folder, reference)
