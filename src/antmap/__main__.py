@@ -1,0 +1,3 @@
+from antmap.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Names and keywords for groups of pages."""

@@ -1,0 +1,88 @@
+"""From a term to the phrase in which a group's pages use it, in their own spelling."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from antmap.arrays import Ints, spans
+from antmap.text.terms import NO_TERM
+from antmap.text.words import GAP_TEXT, STOP, Words
+
+_TOKENS_A_PAGE = 1500
+_LONGEST_PHRASE = 4
+_USES_SPELLED = 100
+_LEAST_SHARE = 0.4  # of a term's uses, for a longer phrase to stand for it
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    terms: frozenset[int]
+
+
+class Sample:
+    """The running text of some pages of one group."""
+
+    def __init__(self, words: Words, token_terms: Ints, starts: Ints, lengths: Ints) -> None:
+        lengths = np.minimum(lengths, _TOKENS_A_PAGE)
+        chosen = spans(starts, lengths)
+        margin = _LONGEST_PHRASE + 2  # so that looking past either end finds a stop
+        self._spellings = words.spellings
+        self._tokens = np.pad(words.tokens[chosen], (0, margin))
+        self._terms = np.pad(token_terms[chosen], (0, margin), constant_values=NO_TERM)
+        self._gaps = np.pad(words.gaps[chosen], (0, margin), constant_values=STOP)
+        self._pages = np.repeat(np.arange(len(starts)), lengths)
+
+    def phrase(self, term: int) -> Phrase | None:
+        """The term with the words that mostly stand beside it; None if the sample lacks the term."""
+        starts, length = np.flatnonzero(self._terms == term), 1
+        if not len(starts):
+            return None
+        # Every page has one vote, however often it repeats the term.
+        votes = 1 / np.bincount(self._pages[starts])[self._pages[starts]]
+        needed = _LEAST_SHARE * votes.sum()
+        while length < _LONGEST_PHRASE:
+            options = (self._extension(starts, votes, length, step) for step in (1, -1, 2, -2))
+            support, step, uses = max(options, key=lambda option: option[0])
+            if support < needed or length + abs(step) > _LONGEST_PHRASE or len(set(self._pages[starts[uses]])) < 2:
+                break
+            starts, votes, length = starts[uses] + min(step, 0), votes[uses], length + abs(step)
+            needed = max(needed, 0.7 * support)
+        return Phrase(self._spell(starts, length), frozenset(self._terms[starts[0] :][:length].tolist()) - {NO_TERM})
+
+    def _extension(self, starts: Ints, votes: np.ndarray, length: int, step: int) -> tuple[float, int, Ints]:
+        """The votes for the commonest term at `step` words beyond the phrase, and the uses that have it.
+
+        A step of 2 passes over a word that is no term, as in "Bank of England".
+        """
+        edge = starts + length - 1 if step > 0 else starts
+        fits = self._terms[edge + step] != NO_TERM
+        for distance in range(abs(step)):
+            fits &= self._gaps[edge + distance + 1 if step > 0 else edge - distance] != STOP
+        if abs(step) == 2:
+            fits &= self._terms[edge + step // 2] == NO_TERM
+        uses = np.flatnonzero(fits)
+        if not len(uses):
+            return 0, step, uses
+        _, numbers = np.unique(self._terms[edge[uses] + step], return_inverse=True)
+        support = np.bincount(numbers, votes[uses])
+        return float(support.max()), step, uses[numbers == support.argmax()]
+
+    def _spell(self, starts: Ints, length: int) -> str:
+        """The commonest spelling. Capitals that come only from headings and the starts of sentences are dropped."""
+        places = starts[:: -(-len(starts) // _USES_SPELLED), None] + np.arange(length)
+        gaps = self._gaps[places]
+        gaps[:, 0] = 0
+        uses = Counter(zip(map(tuple, gaps.tolist()), map(tuple, self._tokens[places].tolist()), strict=True))
+        spelled: Counter[str] = Counter()
+        for (use_gaps, tokens), count in uses.items():
+            spelled["".join(GAP_TEXT[g] + self._spellings[t] for g, t in zip(use_gaps, tokens, strict=True))[1:]] += (
+                count
+            )
+        forms: Counter[str] = Counter()
+        for text, count in spelled.items():
+            forms[text.lower()] += count
+        form = forms.most_common(1)[0][0]
+        variants = [text for text in spelled if text.lower() == form]
+        return max(variants, key=lambda text: spelled[text] * (3 if text == form else 0.5 if text.isupper() else 1))

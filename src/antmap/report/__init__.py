@@ -1,0 +1,1 @@
+"""Files and tables that are drawn from a result."""

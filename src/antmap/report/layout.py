@@ -1,0 +1,87 @@
+"""What the still and the interactive map share: regions, their colours, and where their names go."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antmap.arrays import Floats, Ints, members
+from antmap.result import Result
+
+NO_REGION = -1
+# Paul Tol's and Okabe and Ito's hues, which readers with the common kinds of colour blindness can tell apart.
+PALETTE = (
+    *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377"),
+    *("#ee7733", "#44aa99", "#8877cc", "#999933", "#cc99bb", "#997755"),
+)
+_NEIGHBOUR_CELLS = 3
+_STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
+
+
+@dataclass(frozen=True)
+class Layout:
+    cells: Ints  # (pages, 2), moved so that the map starts at 0, 0
+    topics: Ints  # for each page
+    grid: Ints  # (height, width): the topic of the page in each cell, or NO_REGION
+    colours: list[str]  # for each topic
+    anchors: Floats  # (topics, 2): the heart of each region
+
+
+def lay_out(result: Result) -> Layout:
+    cells = np.array([(page.x, page.y) for page in result.pages])
+    cells -= cells.min(axis=0)
+    topics = np.array([page.topic for page in result.pages])
+    grid = to_grid(cells, topics)
+    return Layout(cells, topics, grid, region_colours(grid), anchors(cells, topics))
+
+
+def to_grid(cells: Ints, labels: Ints) -> Ints:
+    grid = np.full(cells.max(axis=0)[::-1] + 1, NO_REGION, np.int32)
+    grid[cells[:, 1], cells[:, 0]] = labels
+    return grid
+
+
+def _shifted(grid: Ints) -> list[Ints]:
+    """The grid as seen from each of a cell's eight neighbours."""
+    padded, (height, width) = np.pad(grid, 1, constant_values=NO_REGION), grid.shape
+    return [padded[1 + down : 1 + down + height, 1 + right : 1 + right + width] for down, right in _STEPS]
+
+
+def anchors(cells: Ints, labels: Ints) -> Floats:
+    """For each label, the middle of the cells that lie deepest inside its regions."""
+    grid = to_grid(cells, labels)
+    depth = (grid != NO_REGION).astype(np.float32)
+    alike = [(seen == grid) for seen in _shifted(grid)]
+    for _ in range(min(max(grid.shape) // 4 + 2, 24)):  # warmth that leaks out at the borders
+        depth = (depth + sum(seen * same for seen, same in zip(_shifted(depth), alike, strict=True))) / 9
+    found = np.zeros((labels.max() + 1, 2))
+    for label, pages in enumerate(members(labels)):
+        if len(pages):
+            depths, own = depth[cells[pages, 1], cells[pages, 0]], cells[pages]
+            is_near = np.abs(own - own[depths.argmax()]).max(axis=1) <= np.sqrt(len(pages))
+            found[label] = own[is_near & (depths >= 0.7 * depths.max())].mean(axis=0)
+    return found
+
+
+def region_colours(grid: Ints) -> list[str]:
+    """A colour for each label. Regions that touch never share one, and those that are near seldom do."""
+    count = int(grid.max()) + 1
+    contact = np.zeros((count, count))
+    for reach in range(_NEIGHBOUR_CELLS):
+        around = _shifted(grid)
+        for seen in around:
+            meets = (grid != seen) & (grid != NO_REGION) & (seen != NO_REGION)
+            np.add.at(contact, (grid[meets], seen[meets]), 1e-4**reach)
+        grid = np.where(grid == NO_REGION, np.max(around, axis=0), grid)
+    chosen: list[int] = []
+    for label in range(count):
+        size = max(len(PALETTE), max(chosen, default=0) + 1)
+        clash = np.bincount(chosen, contact[label, :label], size) if chosen else np.zeros(size)
+        best = int(np.lexsort((np.bincount(chosen, minlength=size) if chosen else clash, clash))[0])
+        chosen.append(best if clash[best] < 1 else size)
+    return [_colour(number) for number in chosen]
+
+
+def _colour(number: int) -> str:
+    """Past its end the palette starts again, darker each time."""
+    turn, place = divmod(number, len(PALETTE))
+    return "#" + bytes(round(channel * 0.75**turn) for channel in bytes.fromhex(PALETTE[place][1:])).hex()

@@ -1,0 +1,57 @@
+"""The CSV files, which are meant to be opened in a spreadsheet."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from antmap.result import Result
+
+PAGE_COLUMNS = (
+    *("id", "url", "title", "topic", "topic_name", "subtopic", "subtopic_name", "confidence", "x", "y"),
+    *("language", "date", "word_count", "duplicate_of", "flags", "source"),
+)
+TOPIC_COLUMNS = ("topic", "subtopic", "name", "pages", "keywords", "typical_pages")
+SKIP_COLUMNS = ("id", "reason", "source")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def kept_columns(result: Result) -> dict[str, str]:
+    """The heading of each kept column. One whose name antmap uses itself gets `kept_` in front."""
+    headings: dict[str, str] = {}
+    for name in dict.fromkeys(name for page in result.pages for name in page.kept):
+        heading = name
+        while heading.lower() in PAGE_COLUMNS or heading in headings.values():
+            heading = f"kept_{heading}"
+        headings[name] = heading
+    return headings
+
+
+def page_table(result: Result) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The headings and the rows of the pages, with exact values."""
+    kept, values = kept_columns(result), attrgetter(*PAGE_COLUMNS)
+    rows = (values(page) + tuple(page.kept.get(name, "") for name in kept) for page in result.pages)
+    return [*PAGE_COLUMNS, *kept.values()], rows
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        value = "; ".join(value)
+    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
+        return f"'{value}"
+    return value
+
+
+def write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """UTF-8 with the mark that Excel needs, and with no cell that would run as a formula."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerow(map(_cell, headings))
+        # Quotes keep a cell whole where a spreadsheet also splits at semicolons or tabs.
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+
+
+def write_tables(result: Result, folder: Path) -> None:
+    write_csv(folder / "pages.csv", *page_table(result))
+    write_csv(folder / "topics.csv", TOPIC_COLUMNS, map(attrgetter(*TOPIC_COLUMNS), result.topics))
+    write_csv(folder / "skipped.csv", SKIP_COLUMNS, map(attrgetter(*SKIP_COLUMNS), result.skipped))

@@ -1,0 +1,167 @@
+import random
+
+import pytest
+
+import antmap
+from antmap.page import Document
+from antmap.progress import silent
+from antmap.text.content import NoPage
+from antmap.text.extract import extract
+from antmap.text.gather import gather
+from antmap.text.words import split_words
+from samples import PROSE, groups, html, record, response, sentence, write_files
+
+
+def content(markup, **fields):
+    return extract(Document("page", "test", "html", markup, **fields))
+
+
+def words(text):
+    found = split_words([([], [text])])
+    return [found.spellings[token] for token in found.tokens]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Goat's milk, e-mail_me (2024)", "Goat's milk e mail me 2024"),
+        ("l’hôtel—très ‘bon’ ﬁn", "l'hôtel très bon fin"),
+        ("北京大学今天开设实验室。", "北京 大学 今天 开设 实验 室"),
+        ("हिन्दी भाषा", "हिन्दी भाषा"),
+        ("ภาษาไทยง่าย", "ภาษา ไทย ง่าย"),
+        ("... ' —", ""),
+    ],
+)
+def test_words(text, expected):
+    assert words(text) == expected.split()
+
+
+def test_words_remember_what_joined_them():
+    found = split_words([(["Self-driving cars"], ["cost a lot - say some. 北京大学"]), ([], []), ([], ["end"])])
+    assert found.text(0, 99) == "Self-driving cars, cost a lot, say some, 北京大学, end"
+    assert (found.block_lengths.tolist(), found.page_lengths.tolist()) == ([3, 7, 1], [2, 0, 1])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_undeclared_encodings(encoding):
+    text = "Козы дают молоко, а овцы дают шерсть. Фермеры продают сыр на рынке каждую неделю."
+    assert content(f"<p>{text}</p>".encode(encoding)).blocks == [text]
+
+
+def test_main_content_leaves_the_menus():
+    page = content(html(body=f"<nav><a href=/>Home</a></nav><article><p>{PROSE}</p></article><footer>Terms</footer>"))
+    assert page.blocks == [PROSE.strip()]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<div id=app></div><script src=a.js></script><noscript>{PROSE}</noscript>",
+        "<ul>" + "<li><a href=x>Goats give milk</a>" * 30 + "</ul>",
+        "<p>Goats gi&shy;ve&nbsp;milk</p>",
+        f"<h1>How to fix a 404 page not found error</h1><p>{PROSE}</p>",
+        f"<form><input type=password></form><p>{PROSE}</p>",
+    ],
+)
+def test_unusual_pages_keep_their_text(body):
+    assert "Goats give milk" in " ".join(content(html(body=body)).blocks)
+
+
+@pytest.mark.parametrize(
+    ("markup", "reason"),
+    [
+        (html("Shop", "<div id=root></div><noscript>Please enable JavaScript.</noscript><script></script>"), "shell"),
+        (html("Page not found | Farm", f"<p>{PROSE}</p>"), "soft 404"),
+        (html("Farm", "<h1>Oops! That page can’t be found.</h1>"), "soft 404"),
+        (html("Sign in - Farm", f"<form><input type=password></form>{PROSE}"), "login wall"),
+        (html("Farm", "<p>You must be logged in to see this.</p>"), "login wall"),
+        (html("Just a moment...", "Checking your browser"), "bot check"),
+        (html("Moved", "Click here", '<meta HTTP-EQUIV="Refresh" content="0; URL=b.html">'), "redirect"),
+    ],
+)
+def test_pages_that_stand_in_for_the_real_one(markup, reason):
+    with pytest.raises(NoPage, match=reason):
+        content(markup)
+
+
+def test_each_page_gets_its_language():
+    texts = {
+        "en": "The goats are in the barn, and they will be milked when the farmer comes back from the market. ",
+        "de": "Die Ziegen sind im Stall, und sie werden gemolken, wenn der Bauer von dem Markt zurück ist. ",
+        "fr": "Les chèvres sont dans la grange, et elles seront traites quand le fermier sera de retour du marché. ",
+        "ru": "Козы стоят в сарае, и их будут доить, когда фермер вернётся с рынка, но это будет только вечером. ",
+        "ja": "ヤギは納屋にいて、農家の人が市場から帰ってきたら乳をしぼります。",
+    }
+    rows = [text * 3 for text in texts.values()] + [texts["en"] + str(number) for number in range(5)] + ["Goat milk"]
+    assert [page.language for page in antmap.cluster(rows).pages] == [*texts, *["en"] * 6]
+
+
+def link_pairs(path):
+    read = gather(antmap.read(path), 1, silent, lambda: None)
+    ids, links = [page.document.id for page in read.pages], read.links
+    triples = zip(links.origins, links.targets, links.anchors, strict=True)
+    return {(ids[origin], ids[target], links.anchor_texts[anchor]) for origin, target, anchor in triples}
+
+
+def test_links_between_saved_files(tmp_path):
+    def page(*links, head=""):
+        return html(body="".join(f'<a href="{href}">{text}</a> ' for href, text in links), head=head)
+
+    files = {
+        "index.html": page(
+            ("docs/a%20b.html#top", "spaced"), ("https://www.farm.example/saved", "copy"), ("#x", "self")
+        ),
+        "docs/a b.html": page(("../", "up"), ("/list.php?id=2", "query"), ("mailto:a@farm.example", "mail")),
+        "list.php@id=2.html": page(("a b.html", "based"), head='<base href="/docs/">'),
+        "Saved.html": "<!-- saved from url=(0025)http://farm.example/saved -->" + page(("index.html", "local")),
+    }
+    assert link_pairs(write_files(tmp_path, files)) == {
+        ("index.html", "docs/a b.html", "spaced"),
+        ("index.html", "Saved.html", "copy"),
+        ("docs/a b.html", "index.html", "up"),
+        ("docs/a b.html", "list.php@id=2.html", "query"),
+        ("list.php@id=2.html", "docs/a b.html", "based"),
+        ("Saved.html", "index.html", "local"),
+    }
+
+
+def test_links_between_captures(tmp_path):
+    one, other = "https://farm.example/a/one", "https://farm.example/b/"
+    data = record(one, response(html(body='<a href="../b/index.html">Other</a><a href="/gone">Gone</a>'))) + record(
+        other
+    )
+    assert link_pairs(write_files(tmp_path, {"c.warc": data})) == {(one, other, "Other")}
+
+
+def templated_sites(each):
+    """Three subjects on each of three sites. A template has six times a page's words, in plain paragraphs."""
+    draw = random.Random(0)
+    for site in "alpha", "bravo", "delta":
+        own = ["".join(draw.choices("bcdfglmnprstaeiou", k=7)) for _ in range(240)]
+        top, bottom = (
+            "".join(f"<p>{' '.join(own[i : i + 12])}</p>" for i in range(at, at + 120, 12)) for at in (0, 120)
+        )
+        for number in range(each):
+            for subject in "goats", "stars", "bread":
+                body = f"{top}<p>{sentence(subject, draw)}</p>{bottom}<p>Updated {draw.randrange(999)} by {site}</p>"
+                title = f"{sentence(subject, draw, 3)} | {site} times"
+                yield f"{subject}/{site}{number}.html", f"https://{site}.example/{subject}{number}", html(title, body)
+
+
+@pytest.mark.parametrize("each", [3, 15])
+@pytest.mark.parametrize("has_urls", [True, False])
+def test_topics_follow_subjects_and_not_templates(each, has_urls):
+    rows = [{"id": id, "url": url * has_urls, "html": markup} for id, url, markup in templated_sites(each)]
+    atlas = antmap.cluster(rows, topics=3)
+    assert groups(atlas.pages) == [["bread"], ["goats"], ["stars"]]
+    assert max(page.word_count for page in atlas.pages) <= 40
+    assert not any("times" in keyword for topic in atlas.topics for keyword in topic.keywords)
+
+
+def test_copies_do_not_erase_each_other():
+    draw = random.Random(0)
+    story = "\n".join(sentence("goats", draw) for _ in range(4))
+    near_copies = [f"{story}\nSeen by {name}" for name in "abcdefgh"]
+    atlas = antmap.cluster([story] * 8 + near_copies + [sentence("stars", draw) for _ in range(8)], topics=2)
+    assert min(page.word_count for page in atlas.pages[:16]) >= 160
+    assert len(set(atlas.labels[:16])) == 1
