@@ -13,10 +13,11 @@ from antmap.errors import AntmapError, AntmapWarning, UsageError
 from antmap.version import __version__
 
 if TYPE_CHECKING:
-    from antmap.atlas import Atlas, cluster, load, read
+    from antmap.atlas import Atlas, cluster, evaluate, load, read
+    from antmap.evaluation.scores import Evaluation
     from antmap.page import Page, Skip
     from antmap.result import PlacedPage, Topic
-    from antmap.settings import Columns
+    from antmap.settings import Columns, PaperSettings
     from antmap.text.pile import Pile
 
 __all__ = [
@@ -24,7 +25,9 @@ __all__ = [
     "AntmapWarning",
     "Atlas",
     "Columns",
+    "Evaluation",
     "Page",
+    "PaperSettings",
     "Pile",
     "PlacedPage",
     "Skip",
@@ -32,16 +35,18 @@ __all__ = [
     "UsageError",
     "__version__",
     "cluster",
+    "evaluate",
     "load",
     "read",
 ]
 
 # Imported on first use, so that `antmap --help` and each worker process start fast.
 _HOMES = {
-    **dict.fromkeys(("Atlas", "cluster", "load", "read"), "atlas"),
+    **dict.fromkeys(("Atlas", "cluster", "evaluate", "load", "read"), "atlas"),
     **dict.fromkeys(("Page", "Skip"), "page"),
     **dict.fromkeys(("PlacedPage", "Topic"), "result"),
-    "Columns": "settings",
+    **dict.fromkeys(("Columns", "PaperSettings"), "settings"),
+    "Evaluation": "evaluation.scores",
     "Pile": "text.pile",
 }
 

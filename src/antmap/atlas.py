@@ -4,7 +4,7 @@ import datetime
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from antmap.errors import UsageError
 from antmap.page import Skip
@@ -12,12 +12,25 @@ from antmap.parallel import threads
 from antmap.progress import Progress, silent
 from antmap.recipes.cluster import cluster_pile
 from antmap.result import ATLAS_FILE, PlacedPage, Result, Topic
-from antmap.settings import Columns, ReadOptions, Settings, as_strings, check_whole
+from antmap.settings import (
+    METHODS,
+    Columns,
+    PaperSettings,
+    ReadOptions,
+    Settings,
+    as_strings,
+    check_choice,
+    check_whole,
+)
 from antmap.sources.dates import date_bound
 from antmap.sources.given import ObjectSource, open_sources
 from antmap.store.database import read_result
 from antmap.store.folder import write_folder
 from antmap.text.pile import Pile
+
+if TYPE_CHECKING:
+    from antmap.evaluation.labels import Labels
+    from antmap.evaluation.scores import Evaluation
 
 
 class Atlas:
@@ -102,19 +115,27 @@ def cluster(
     topics: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    method: str = "colony",
+    paper: PaperSettings | None = None,
     columns: Columns | None = None,
+    animate: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
 ) -> Atlas:
     """Sort pages into named topics and lay them out on a map.
 
     `pages` is what `read` gave, a pandas or Polars frame, or an iterable of texts, dicts or `Page` objects.
     Without `topics` their number is chosen. The same pages and `seed` give the same result, in any order and
-    with any number of `jobs`.
+    with any number of `jobs`. `method="paper"` follows the paper to the letter, with the constants in `paper`.
+    `animate` names a GIF file in which to film the ants.
     """
     check_whole("jobs", jobs, 1)
+    check_choice("method", method, METHODS)
+    if paper and method != "paper":
+        raise UsageError('`paper` is used only by method="paper"')
+    settings = Settings(topics=topics, seed=seed, paper=paper or PaperSettings() if method == "paper" else None)
     pile = _as_pile(pages, columns)
     jobs = jobs or pile.jobs
-    return Atlas(cluster_pile(pile, Settings(topics=topics, seed=seed), jobs, progress), jobs)
+    return Atlas(cluster_pile(pile, settings, jobs, progress, None if animate is None else Path(animate)), jobs)
 
 
 def load(path: str | os.PathLike[str]) -> Atlas:
@@ -124,3 +145,12 @@ def load(path: str | os.PathLike[str]) -> Atlas:
     if not file.exists():
         raise UsageError(f"no atlas at {given}")
     return Atlas(read_result(file))
+
+
+def evaluate(
+    atlas: Atlas | str | os.PathLike[str], labels: "Labels | None" = None, *, by_folder: bool = False
+) -> "Evaluation":
+    """Score an atlas's topics against labels: an `id,label` table, a mapping from id to label, or the top folders."""
+    from antmap.evaluation.labels import evaluate_result
+
+    return evaluate_result((atlas if isinstance(atlas, Atlas) else load(atlas)).result, labels, by_folder)

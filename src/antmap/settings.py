@@ -1,5 +1,6 @@
 """The options of reading and of clustering, checked as they are made."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -53,12 +54,63 @@ class ReadOptions:
             raise UsageError(f"since ({self.since}) is later than until ({self.until})")
 
 
+METHODS = ("colony", "paper")
+PAPER_PAGE_LIMIT = 5000
+WEIGHTS = ("boolean", "tf", "tfidf")
+DISTANCES = ("euclidean", "cosine")
+FOLDINGS = ("printed", "plain", "inverse")
+EDGES = ("walls", "wrap")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperSettings:
+    """The constants of the paper's method. docs/paper.md says which the paper gives, and how the rest were found."""
+
+    weights: str = "tfidf"
+    dimensions: int | Literal["all"] = 500
+    folding: str = "printed"
+    unit_length: bool = False
+    distance: str = "euclidean"
+    alpha: float = 0.68  # times the mean distance between pages
+    k1: float = 0.5
+    k2: float = 0.0005
+    window: int = 13  # s
+    cells_per_page: float = 14.0
+    edges: str = "walls"
+    ants: int = 6
+    steps: int = 20_000  # of all ants together, for each page
+    speeds: bool = True
+    max_speed: int = 6
+    memory: bool = True
+    memory_size: int = 200
+    switches: bool = False
+    switch_after: int = 1000
+    kmeans_starts: int = 10
+    heap_size: int = 5
+
+    def __post_init__(self) -> None:
+        for name, choices in ("weights", WEIGHTS), ("distance", DISTANCES), ("folding", FOLDINGS), ("edges", EDGES):
+            check_choice(name, getattr(self, name), choices)
+        for name in "ants", "steps", "max_speed", "memory_size", "switch_after", "kmeans_starts", "heap_size":
+            check_whole(name, getattr(self, name), 1)
+        check_whole("dimensions", None if self.dimensions == "all" else self.dimensions, 1)
+        check_whole("window", self.window, 3)
+        if not self.window % 2:
+            raise UsageError(f"window must be odd, so that the ant is in its middle, not {self.window}")
+        for name in "alpha", "k1", "k2":
+            if not 0 < getattr(self, name) < math.inf:
+                raise UsageError(f"{name} must be a number above 0, not {getattr(self, name)!r}")
+        if not 1 < self.cells_per_page <= 1000:
+            raise UsageError(f"cells_per_page must be above 1 and at most 1000, not {self.cells_per_page!r}")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """All that decides a result, other than the pages."""
 
     topics: int | None = None
     seed: int = 0
+    paper: PaperSettings | None = None  # None for the default method
 
     def __post_init__(self) -> None:
         check_whole("the number of topics", self.topics, 1)

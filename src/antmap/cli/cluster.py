@@ -9,10 +9,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from antmap.cli import options
+from antmap.cli.paper_options import paper_options, paper_settings
 from antmap.cli.terminal import progress_bars, say
+from antmap.settings import METHODS
 
 if TYPE_CHECKING:
     from antmap.text.pile import Pile
+
+
+_PASSED_ON = ("topics", "seed", "jobs", "method", "animate")
+_clustering = options.together(
+    options.topics,
+    options.seed,
+    options.jobs,
+    click.option("--method", type=click.Choice(METHODS), default="colony", help="[default: colony]"),
+    click.option("--animate", type=click.Path(), metavar="FILE.gif", help="Film the ants as they sort the grid."),
+)
 
 
 def _cluster_and_save(pile: "Pile", given: dict[str, Any], started: float) -> None:
@@ -20,10 +32,11 @@ def _cluster_and_save(pile: "Pile", given: dict[str, Any], started: float) -> No
     from antmap.cli.summary import show_run
     from antmap.store.folder import check_writable
 
+    paper = paper_settings(given)
     folder, keys = Path(given["output"]).expanduser(), [source.key for source in pile.sources]
     check_writable(folder, keys if all(keys) else None, given["overwrite"])  # before the work, not after it
     with progress_bars() as progress:
-        atlas = cluster(pile, topics=given["topics"], seed=given["seed"], jobs=given["jobs"], progress=progress)
+        atlas = cluster(pile, **{name: given[name] for name in _PASSED_ON}, paper=paper, progress=progress)
         progress("Writing", 0, None)
         atlas.save(folder, overwrite=given["overwrite"])
     show_run(atlas.result, folder, time.perf_counter() - started)
@@ -31,10 +44,9 @@ def _cluster_and_save(pile: "Pile", given: dict[str, Any], started: float) -> No
 
 @click.command("cluster", cls=options.HeadedCommand)
 @options.output("antmap-out")
-@options.topics
-@options.seed
-@options.jobs
+@_clustering
 @options.sources
+@paper_options()
 def cluster_command(**given: Any) -> None:
     """Sort pages into named topics and draw their map.
 
@@ -47,9 +59,7 @@ def cluster_command(**given: Any) -> None:
 
 @click.command(cls=options.HeadedCommand)
 @options.output("antmap-demo")
-@options.topics
-@options.seed
-@options.jobs
+@_clustering
 def demo(**given: Any) -> None:
     """Map the docstrings of Python's standard library. Nothing is downloaded."""
     started = time.perf_counter()

@@ -41,13 +41,15 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def output(default: str) -> Decorator:
+def output(default: str, overwrite: str = "Replace an atlas of other sources.") -> Decorator:
     return together(
         click.option("-o", "--output", type=click.Path(), default=default, show_default=True, help="Folder to write."),
-        click.option("--overwrite", is_flag=True, help="Replace an atlas of other sources."),
+        click.option("--overwrite", is_flag=True, help=overwrite),
     )
 
 
+atlas = click.argument("out", type=click.Path())
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]")
 seed = click.option("--seed", type=click.IntRange(0), metavar="N", default=0, help="Seed of the ants.  [default: 0]")
 topics = click.option("--topics", type=click.IntRange(1), metavar="N", help="Number of topics.  [default: chosen]")

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
+from antmap.arrays import Floats, Ints, Sparse
+from antmap.film import Film
 from antmap.naming.names import Namer
+from antmap.partition.refine import margins, topic_cosines
 from antmap.result import PlacedPage, Result, SourceRecord, Topic
 from antmap.settings import Settings
 from antmap.text.corpus import Corpus
@@ -22,6 +24,13 @@ class Placement:
     typicality: Floats  # how near the page is to the centre of its topic
 
 
+def placement_of(rows: Sparse, labels: Ints, cells: Ints, row_of: Ints | slice = slice(None)) -> Placement:
+    """Judge how well each row fits its topic. `row_of` gives each page's row, where copies share one."""
+    typicality = topic_cosines(rows, labels)[np.arange(len(labels)), labels]
+    confidence = np.clip(margins(rows, labels) / np.maximum(typicality, 1e-6), 0, 1)
+    return Placement(labels[row_of], cells, confidence[row_of], typicality[row_of])
+
+
 def largest_first(labels: Ints) -> Ints:
     """The same groups, numbered from the largest down, and equal ones in the order of their first rows."""
     _, first, numbers, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
@@ -29,8 +38,11 @@ def largest_first(labels: Ints) -> Ints:
     return renumbered
 
 
-def assemble(corpus: Corpus, placement: Placement, settings: Settings) -> Result:
+def assemble(corpus: Corpus, placement: Placement, settings: Settings, film: Film | None) -> Result:
     read, labels = corpus.read, largest_first(placement.topics)
+    if film:
+        film.pages.append(placement.cells)
+        film.topics = labels
     ids = [page.document.id for page in read.pages]
     originals = np.unique(corpus.originals)
     namer = Namer(corpus.words, corpus.terms.of_tokens, naming_rows(corpus.terms.counts))

@@ -8,11 +8,11 @@ import numpy as np
 from antmap.ants.colony import SETTLING, run_colony
 from antmap.arrays import Ints
 from antmap.errors import AntmapWarning
+from antmap.film import Film
 from antmap.parallel import map_threads
-from antmap.partition.refine import margins, topic_cosines
 from antmap.partition.vote import vote, vote_on_number
 from antmap.progress import Progress
-from antmap.recipes.assemble import Placement, assemble
+from antmap.recipes.assemble import assemble, placement_of
 from antmap.result import Result
 from antmap.settings import Settings
 from antmap.text.corpus import finish
@@ -24,7 +24,7 @@ _COLONIES = 8
 _TOPIC_SHARE_OF_SCENT = 0.3
 
 
-def run(read: Gathered, settings: Settings, progress: Progress) -> Result:
+def run(read: Gathered, settings: Settings, progress: Progress, film: Film | None) -> Result:
     progress("Weighing words", 0, None)
     corpus = finish(read)
     originals, copy_of = np.unique(corpus.originals, return_inverse=True)
@@ -45,17 +45,16 @@ def run(read: Gathered, settings: Settings, progress: Progress) -> Result:
         labels = vote(space, layouts, min(settings.topics, len(originals)), settings.seed).labels
 
     progress("Laying out the map", 0, None)
-    cells = _settle(space, labels, originals, copy_of, settings.seed)
-    typicality = topic_cosines(space.rows, labels)[np.arange(len(labels)), labels]
-    confidence = np.clip(margins(space.rows, labels) / np.maximum(typicality, 1e-6), 0, 1)
+    cells = _settle(space, labels, originals, copy_of, settings.seed, film)
     progress("Naming", 0, None)
-    return assemble(corpus, Placement(labels[copy_of], cells, confidence[copy_of], typicality[copy_of]), settings)
+    return assemble(corpus, placement_of(space.rows, labels, cells, copy_of), settings, film)
 
 
-def _settle(space: Space, labels: Ints, originals: Ints, copy_of: Ints, seed: int) -> Ints:
+def _settle(space: Space, labels: Ints, originals: Ints, copy_of: Ints, seed: int, film: Film | None) -> Ints:
     """A cell for every page, copies too. Each smells of its topic as well, so that topics become regions."""
     marks = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     scents = np.hstack([np.sqrt(1 - _TOPIC_SHARE_OF_SCENT) * space.scents, np.sqrt(_TOPIC_SHARE_OF_SCENT) * marks])
     scents, neighbours = scents[copy_of], originals[space.neighbours[copy_of]].astype(np.int32)
     random = np.random.default_rng([seed, _COLONIES])
-    return run_colony(scents, neighbours, random, SETTLING, run_colony(scents, neighbours, random))
+    watch = film.pages.append if film else None
+    return run_colony(scents, neighbours, random, SETTLING, run_colony(scents, neighbours, random, watch=watch), watch)

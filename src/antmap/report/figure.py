@@ -17,7 +17,7 @@ from antmap.result import Result
 Box: TypeAlias = tuple[float, float, float, float]
 
 PAPER = (252, 251, 248)
-_INK = (28, 32, 40)
+INK = (28, 32, 40)
 _MAP_PIXELS = 1400
 _MARGIN = 90
 _LARGEST_TILE = 90
@@ -101,4 +101,4 @@ def _stamp(image: Image.Image, lines: list[str], file: str, size: int, box: Box)
     halo = letters.filter(ImageFilter.BoxBlur(size / 7)).point([min(235, 7 * level) for level in range(256)])
     corner = round(box[0]) - pad, round(box[1]) - pad
     image.paste(PAPER, corner, halo)
-    image.paste(_INK, corner, letters)
+    image.paste(INK, corner, letters)

@@ -78,10 +78,10 @@ def region_colours(grid: Ints) -> list[str]:
         clash = np.bincount(chosen, contact[label, :label], size) if chosen else np.zeros(size)
         best = int(np.lexsort((np.bincount(chosen, minlength=size) if chosen else clash, clash))[0])
         chosen.append(best if clash[best] < 1 else size)
-    return [_colour(number) for number in chosen]
+    return [nth_colour(number) for number in chosen]
 
 
-def _colour(number: int) -> str:
+def nth_colour(number: int) -> str:
     """Past its end the palette starts again, darker each time."""
     turn, place = divmod(number, len(PALETTE))
     return "#" + bytes(round(channel * 0.75**turn) for channel in bytes.fromhex(PALETTE[place][1:])).hex()

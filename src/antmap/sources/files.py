@@ -61,6 +61,9 @@ def _read(stream: Stream, place: Place, claimed: str) -> Iterator[Entry]:
     if place.depth > limits.CONTAINER_NESTING:
         raise Unreadable(limits.CONTAINER_TOO_DEEP)
     head, stream = with_head(stream)
+    if not head and (claimed in _READERS or place.is_named):
+        yield place.skip("the file is empty")
+        return
     if inner_head := decompressed(head, io.BytesIO(head)):
         yield from _read_compressed(head, kinds.sniff(inner_head.read(512) or b"", claimed), stream, place, claimed)
         return
@@ -69,7 +72,11 @@ def _read(stream: Stream, place: Place, claimed: str) -> Iterator[Entry]:
         yield NonPage(kinds.OWN_OUTPUT)
     elif format := kinds.page_format(kind):
         body = read_up_to(stream, limits.PAGE_BYTES)
-        yield place.skip(limits.PAGE_TOO_LARGE) if body is None else place.document(format, body)
+        if body is None:
+            yield place.skip(limits.PAGE_TOO_LARGE)
+        else:
+            page = kinds.without_preamble(body) if format in ("html", "text") else body
+            yield place.document(format if page is body else "html", page)
     elif kind in _READERS:
         yield from _READERS[kind](stream, place)
     elif kind in _ARCHIVES:

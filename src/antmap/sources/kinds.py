@@ -60,6 +60,7 @@ _OWN_OUTPUT = re.compile(
     r'|.{0,200}<meta name="generator" content="antmap',
     re.DOTALL,
 )
+_PREAMBLE = re.compile(rb"(?:(?:[\w-]+[=:]|HTTP/)(?!\s*<)[^\n]*\n){2,}\s*(?:\w+=\s*)?(?=<)")
 _NAME_END = re.compile(r"\.([a-z0-9]+?)(?:\.(?:gz|bz2|xz|zst))?(?:\.\d+)?$")
 
 
@@ -81,6 +82,12 @@ def is_crawler_file(path: str) -> bool:
 
 def is_own_output(head: bytes) -> bool:
     return _OWN_OUTPUT.match(markup(head[:400])) is not None
+
+
+def without_preamble(body: bytes) -> bytes:
+    """`curl -i` and research collections put lines of metadata, which may give away a label, above a page's HTML."""
+    preamble = _PREAMBLE.match(body, 0, 4000)
+    return body[preamble.end() :] if preamble and looks_like_html(markup(body[preamble.end() :][:4000])) else body
 
 
 def looks_like_html(text: str) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_origin
 from antmap.errors import AntmapError
 from antmap.page import Skip
 from antmap.result import PlacedPage, Result, SourceRecord, Topic
-from antmap.settings import Settings
+from antmap.settings import PaperSettings, Settings
 from antmap.version import __version__
 
 Record = TypeVar("Record")
@@ -100,12 +100,17 @@ def _about(database: sqlite3.Connection) -> dict[str, Any]:
     return {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM about")}
 
 
+def _settings(stored: dict[str, Any]) -> Settings:
+    paper = stored.pop("paper")
+    return Settings(**stored, paper=paper and PaperSettings(**paper))
+
+
 def read_result(path: Path) -> Result:
     with _opened(path) as database:
         about = _about(database)
         tables = {table: _read_table(database, table) for table in _TABLES}
         return Result(
-            **tables, non_pages=about["non_pages"], settings=Settings(**about["settings"]), notes=about["notes"]
+            **tables, non_pages=about["non_pages"], settings=_settings(about["settings"]), notes=about["notes"]
         )
 
 

@@ -21,6 +21,7 @@ _BATCH_BYTES = 1 << 21
 _BYTES_WORTH_A_WORKER = 3 * _BATCH_BYTES
 _LEAD_CHARACTERS = 600
 _PROSE_CHARACTERS = 80
+_APOSTROPHES = str.maketrans("'’", ",,")
 
 
 class Summary(NamedTuple):
@@ -32,7 +33,7 @@ class Summary(NamedTuple):
     fingerprint: bytes = b""  # of its title and text
     script: str = ""
     lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
-    lead_start: int = 0  # the first of those among its blocks
+    lead_start: int = 0  # the first of those among the blocks of its body
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,14 @@ def _title_blocks(title: str) -> list[str]:
     return [part for part in TITLE_SEPARATOR.split(title) if part]
 
 
+def _all_words(content: Content) -> tuple[list[str], list[str]]:
+    """For the paper, whose words end at every punctuation mark and are each counted once."""
+    title = [] if content.title in content.blocks else _title_blocks(content.title)
+    return [block.translate(_APOSTROPHES) for block in title], [
+        block.translate(_APOSTROPHES) for block in content.blocks
+    ]
+
+
 def _summary(document: Document, content: Content) -> Summary:
     blocks, text = content.blocks, "\n".join(content.blocks)
     prose = (index for index, block in enumerate(blocks) if len(block) >= _PROSE_CHARACTERS)
@@ -54,11 +63,10 @@ def _summary(document: Document, content: Content) -> Summary:
     offset = sum(map(len, blocks[:start])) + start
     lead = text[offset : offset + _LEAD_CHARACTERS]
     fingerprint = hashlib.sha1(f"{content.title}\0{text}".encode(), usedforsecurity=False).digest()
-    script, lead_start = main_script(f"{content.title} {lead}"), len(_title_blocks(content.title)) + start
-    return Summary("", content.title, content.url, fingerprint, script, lead, lead_start)
+    return Summary("", content.title, content.url, fingerprint, main_script(f"{content.title} {lead}"), lead, start)
 
 
-def digest(documents: list[Document], *, whole: bool = False, with_links: bool = True) -> Digest:
+def digest(documents: list[Document], *, whole: bool = False) -> Digest:
     summaries, contents = [], []
     for document in documents:
         try:
@@ -67,10 +75,10 @@ def digest(documents: list[Document], *, whole: bool = False, with_links: bool =
         except NoPage as refusal:
             content = Content("", [])
             summaries.append(Summary(str(refusal)))
-        if not with_links:
-            content.links.clear()
         contents.append(content)
-    words = split_words([(_title_blocks(content.title), content.blocks) for content in contents])
+    words = split_words(
+        [_all_words(content) if whole else (_title_blocks(content.title), content.blocks) for content in contents]
+    )
     return Digest(summaries, words, gather_links(list(zip(documents, contents, strict=True))))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from antmap.errors import AntmapError
+from antmap.errors import AntmapError, UsageError
 from antmap.progress import Progress
 from antmap.sources.ledger import Admitted, Ledger
 from antmap.text.digest import Summary, digest, lost_digest, map_documents
@@ -36,9 +36,18 @@ class Gathered:
 
 
 def gather(
-    pile: Pile, jobs: int | None, progress: Progress, meanwhile: Callable[[], object], *, whole: bool = False
+    pile: Pile,
+    jobs: int | None,
+    progress: Progress,
+    meanwhile: Callable[[], object],
+    *,
+    whole: bool = False,
+    limit: tuple[int, str] | None = None,
 ) -> Gathered:
-    """Read a pile once. With `whole`, pages keep all of their visible text."""
+    """Read a pile once. With `whole`, pages keep all of their visible text.
+
+    `limit` is the most pages to take, and the error to raise as soon as there are surely more.
+    """
     ledger = Ledger(pile.sources, pile.options)
     summaries: list[Summary] = []
     words, links = WordsBuilder(), []
@@ -49,12 +58,16 @@ def gather(
         words.add(part.words)
         links.append(part.links)
         progress("Reading", len(summaries), None)
+        if limit and len(summaries) > limit[0] and _sure_pages(ledger, summaries) > limit[0]:
+            raise UsageError(limit[1])
     progress("Reading", len(summaries), len(summaries))
     ledger.reject((page, reason) for page in ledger.admitted if (reason := summaries[page.body].refusal))
     pile.account = ledger
     ledger.warn()
     if not ledger.admitted:
         raise no_pages(ledger)
+    if limit and len(ledger.admitted) > limit[0]:
+        raise UsageError(limit[1])
 
     pages = sorted(ledger.admitted, key=lambda page: (summaries[page.body].fingerprint, page.document.id))
     bodies = np.array([page.body for page in pages])
@@ -64,6 +77,14 @@ def gather(
         for page, summary in zip(pages, summaries, strict=True)
     ]
     return Gathered(ledger, pages, summaries, words.build().take(bodies), resolve_links(links, bodies, addresses))
+
+
+def _sure_pages(ledger: Ledger, summaries: list[Summary]) -> int:
+    """How many pages the documents so far make, with all captures of a URL as one."""
+    if ledger.options.since or ledger.options.until:
+        return 0
+    read = (page for page in ledger.admitted if 0 <= page.body < len(summaries) and not summaries[page.body].refusal)
+    return len({page.document.url if page.document.is_capture else page.position for page in read})
 
 
 def no_pages(ledger: Ledger) -> AntmapError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import Stemmer
@@ -12,9 +13,10 @@ from antmap.text.stop_words import stop_words
 from antmap.text.words import Words
 
 NO_TERM = -1
-_TITLE_COUNT = 3
 _LONGEST_TERM = 40
-_FIRST_IDEOGRAPH = "\u2e80"
+
+ToTerms: TypeAlias = Callable[[list[str], str], list[str]]
+"""From words in lower case and their language to the term of each, or "" for one that says nothing."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,13 @@ def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
     return stem
 
 
-def to_terms(lowered: list[str], language: str, ignored: Collection[str] = ()) -> list[str]:
-    """The term of each word, or "" for one that says nothing. `ignored` words are left out in all their forms."""
+def plain_terms(lowered: list[str], language: str) -> list[str]:
+    stops = stop_words(language)
+    return ["" if word in stops else word for word in lowered]
+
+
+def stemmed_terms(lowered: list[str], language: str, ignored: Collection[str] = ()) -> list[str]:
+    """Numbers and single letters say nothing either. `ignored` words are left out in all their forms."""
     stops, stem = stop_words(language), _stemmer(language)
     # The longest part is the word in "Alzheimer's" and in "l'hôtel".
     bases = [word if "'" not in word or word in stops else max(word.split("'"), key=len) for word in lowered]
@@ -42,7 +49,9 @@ def to_terms(lowered: list[str], language: str, ignored: Collection[str] = ()) -
     return ["" if term in ignored_terms else term for term in stem(bases)]
 
 
-def find_terms(words: Words, lowered: list[str], languages: Sequence[str], ignored: Collection[str] = ()) -> Terms:
+def find_terms(
+    words: Words, lowered: list[str], languages: Sequence[str], to_terms: ToTerms, title_count: int
+) -> Terms:
     """The terms of pages in the given languages. `lowered` is each spelling in lower case."""
     names, page_languages = np.unique(languages, return_inverse=True)
     token_languages = np.repeat(page_languages.astype(np.uint8), np.diff(words.token_starts))
@@ -50,7 +59,7 @@ def find_terms(words: Words, lowered: list[str], languages: Sequence[str], ignor
     for number, language in enumerate(names.tolist()):
         tokens = np.flatnonzero(token_languages == number) if len(names) > 1 else slice(None)
         used = np.flatnonzero(np.bincount(words.tokens[tokens], minlength=len(lowered)))
-        found.append((tokens, used, to_terms([lowered[spelling] for spelling in used.tolist()], language, ignored)))
+        found.append((tokens, used, to_terms([lowered[spelling] for spelling in used.tolist()], language)))
     vocabulary = sorted({term for *_, terms in found for term in terms} - {""})
     numbers = {term: number for number, term in enumerate(vocabulary)} | {"": NO_TERM}
     of_tokens = np.empty(len(words.tokens), np.int32)
@@ -58,7 +67,7 @@ def find_terms(words: Words, lowered: list[str], languages: Sequence[str], ignor
         of_spellings = np.empty(len(lowered), np.int32)
         of_spellings[used] = [numbers[term] for term in terms]
         of_tokens[tokens] = of_spellings[words.tokens[tokens]]
-    weights = np.repeat(np.where(words.in_title, _TITLE_COUNT, 1).astype(np.float32), words.block_lengths)
+    weights = np.repeat(np.where(words.in_title, title_count, 1).astype(np.float32), words.block_lengths)
     return Terms(vocabulary, of_tokens, count_terms(of_tokens, words.token_starts, len(vocabulary), weights))
 
 

@@ -1,5 +1,7 @@
 """Latent semantic indexing: pages in the space of the leading singular vectors."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from antmap.arrays import Floats, Sparse
@@ -38,6 +40,27 @@ def lsi(rows: Sparse, dimensions: int) -> Floats:
         image = sparse_times(rows, sparse_times(columns, basis))
     squares, rotation = leading_eigenvectors(inner_products(basis, image), dimensions)
     return dense_times(image, rotation / np.sqrt(squares))
+
+
+@dataclass(frozen=True)
+class Factors:
+    """The exact singular value decomposition A = U Sigma V^T of the term-by-page matrix (equation 4), without U."""
+
+    singular_values: Floats  # (rank,), largest first
+    page_vectors: Floats  # V: (pages, rank)
+
+    def fold(self, dimensions: int, sigma_power: int) -> Floats:
+        """d^T U_k Sigma_k^power for every page d; equations 5 and 6 have a power of 1.
+
+        For the pages that were factored, d^T U_k is a row of V_k Sigma_k, so U is never needed.
+        """
+        return self.page_vectors[:, :dimensions] * self.singular_values[:dimensions] ** (1 + sigma_power)
+
+
+def factor(rows: Sparse) -> Factors:
+    """From the eigenvectors of A^T A, which has only a row and a column for each page."""
+    squares, vectors = leading_eigenvectors((rows @ rows.T).toarray(), rows.shape[0], 1e-12)
+    return Factors(np.sqrt(squares), vectors)
 
 
 def principal_components(vectors: Floats, count: int) -> Floats:

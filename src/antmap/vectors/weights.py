@@ -48,3 +48,28 @@ def naming_rows(counts: Sparse) -> Sparse:
     rarity = np.log((1 + counts.shape[0]) / (1 + holders)) + 1
     rows.data = (1 + np.log(rows.data)) * rarity.astype(np.float32)[rows.indices]
     return unit_length(rows)
+
+
+def boolean(counts: Sparse) -> Sparse:
+    """1 where a page holds a term (the paper's section 2.1.1)."""
+    return (counts > 0).astype(np.float64)
+
+
+def term_frequency(counts: Sparse) -> Sparse:
+    """Equation 1: each count as a share of its page's words."""
+    rows = counts.astype(np.float64)
+    rows.data /= np.repeat(rows.sum(axis=1), np.diff(rows.indptr))
+    return rows
+
+
+def inverse_document_frequency(counts: Sparse) -> Floats:
+    """Equation 3: log((1 + pages) / pages that hold the term)."""
+    rarity: Floats = np.log((1 + counts.shape[0]) / np.maximum(page_frequencies(counts), 1))
+    return rarity
+
+
+def tf_idf(counts: Sparse) -> Sparse:
+    """Equation 2."""
+    rows = term_frequency(counts)
+    rows.data *= inverse_document_frequency(counts)[rows.indices]
+    return rows

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from antmap import limits
 from antmap.page import Entry
+from antmap.settings import Columns
 from antmap.sources.place import Place
 from antmap.sources.rows import BadRow, read_rows
 from antmap.sources.streams import Stream, text_lines
@@ -16,8 +17,12 @@ _SEPARATORS = ",\t;|"
 
 
 def read_delimited(stream: Stream, place: Place) -> Iterator[Entry]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
     columns = place.options.columns
+    return read_rows(delimited_rows(stream, columns), place.inner_source, place.label, columns)
+
+
+def delimited_rows(stream: Stream, columns: Columns) -> Iterator[dict[str, str] | BadRow]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
     lines = text_lines(stream)
     first = list(islice(lines, ROWS_SEARCHED))
 
@@ -27,8 +32,7 @@ def read_delimited(stream: Stream, place: Place) -> Iterator[Entry]:
         # A header of one cell fits every separator; prose then says nothing about which it is.
         return known, filled if known != 1 or filled == 1 else 2
 
-    rows = under_header(_records(chain(first, lines), max(_SEPARATORS, key=fit)), columns)
-    return read_rows(rows, place.inner_source, place.label, columns)
+    return under_header(_records(chain(first, lines), max(_SEPARATORS, key=fit)), columns)
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str] | BadRow]]:

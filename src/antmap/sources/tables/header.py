@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from antmap.errors import UsageError
 from antmap.settings import Columns
 from antmap.sources.columns import header_score
-from antmap.sources.rows import BadRow, Row
+from antmap.sources.rows import BadRow
 
 ROWS_SEARCHED = 30
 
@@ -30,7 +31,9 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def under_header(numbered: Iterable[tuple[int, list[str] | BadRow]], columns: Columns) -> Iterator[Row]:
+def under_header(
+    numbered: Iterable[tuple[int, list[str] | BadRow]], columns: Columns
+) -> Iterator[dict[str, str] | BadRow]:
     """The rows below the header, by column name. Each comes with its line number, for messages."""
     filled = (pair for pair in numbered if isinstance(pair[1], BadRow) or any(cell.strip() for cell in pair[1]))
     first = list(islice(filled, ROWS_SEARCHED))
@@ -40,8 +43,8 @@ def under_header(numbered: Iterable[tuple[int, list[str] | BadRow]], columns: Co
     _, index = find_header(candidates, columns)
     header = candidates[index]
     names = _distinct(header)
-    if index + 1 == len(first):
-        yield from [] if header_score(header, columns) else [dict.fromkeys(names, "")]
+    if index + 1 == len(first) < ROWS_SEARCHED:
+        raise UsageError(f"no rows below the header {', '.join(names)[:200]!r}")
     for line, cells in chain(first[index + 1 :], filled):
         if isinstance(cells, BadRow):
             yield cells

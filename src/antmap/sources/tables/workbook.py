@@ -20,7 +20,7 @@ def read_workbook(stream: Stream, place: Place) -> Iterator[Entry]:
     if data.startswith(b"PK") and _check_zip(data) == "antmap" and not place.is_named:
         yield NonPage(kinds.OWN_OUTPUT)
         return
-    sheets = _sheets(data)
+    sheets = read_sheets(data)
     columns, refusals = place.options.columns, {}
     for name, cells in sheets.items():
         inner = f"/{name}" if len(sheets) > 1 else ""
@@ -48,7 +48,7 @@ def _check_zip(data: bytes) -> str:
     return author[1].decode() if author else ""
 
 
-def _sheets(data: bytes) -> dict[str, list[list[str]]]:
+def read_sheets(data: bytes) -> dict[str, list[list[str]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -1,0 +1,1 @@
+"""Topics measured against labels. No label ever reaches the clustering."""

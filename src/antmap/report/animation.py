@@ -1,0 +1,40 @@
+"""The ants at work, as a GIF. Pages have from the start the colour of the topic that they end in."""
+
+from pathlib import Path
+
+import numpy as np
+
+from antmap.errors import AntmapError, UsageError
+from antmap.film import Film
+from antmap.report.figure import draw_tiles
+from antmap.report.layout import NO_REGION, region_colours, to_grid
+
+_MARK = b"made by antmap"
+_PIXELS = 480
+_ANT = "#000000"
+_FRAME_MILLISECONDS = 90
+
+
+def write_animation(film: Film, path: Path) -> None:
+    assert film.topics is not None
+    colours = region_colours(to_grid(film.pages[-1], film.topics))
+    side = max(int(cells.max()) for cells in film.pages + film.ants) + 1
+    frames = []
+    for number, cells in enumerate(film.pages):
+        grid = np.full((side + 2, side + 2), NO_REGION)
+        grid[cells[:, 1] + 1, cells[:, 0] + 1] = film.topics
+        for ants in film.ants[number : number + 1]:
+            grid[ants[:, 1] + 1, ants[:, 0] + 1] = len(colours)
+        frames.append(draw_tiles(grid, [*colours, _ANT], max(_PIXELS // side, 1)))
+    durations = [700] + [_FRAME_MILLISECONDS] * (len(frames) - 2) + [2500]
+    frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, comment=_MARK)
+
+
+def check_animation(path: Path) -> None:
+    """Only an earlier animation may be replaced."""
+    if path.suffix.lower() != ".gif":
+        raise UsageError(f"the animation's name must end in .gif, unlike {path}")
+    if path.exists():
+        with path.open("rb") as file:
+            if _MARK not in file.read(1024):
+                raise AntmapError(f"{path} exists, and antmap did not write it; choose another name")
