@@ -11,6 +11,8 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
+
 import antmap
 from antmap.text.words import split_words
 
@@ -22,7 +24,8 @@ def read_labels(pile: Path) -> dict[str, str]:
 
 def first_words(page: antmap.Page, count: int) -> str:
     text = " ".join(page.text[: 40 * count].split())
-    return split_words([([], [text if text.startswith(page.title) else f"{page.title}. {text}"])]).text(0, count)
+    words = split_words([([], [text if text.startswith(page.title) else f"{page.title}. {text}"])])
+    return words.text(np.arange(min(count, len(words.tokens))))
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from antmap.progress import silent
 from antmap.recipes.cluster import read_for
 from antmap.recipes.paper import Vectors
 from antmap.settings import DISTANCES, Settings
-from antmap.text.corpus import finish_plainly
+from antmap.text.corpus import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from plain_walk import plain_walk
@@ -23,7 +23,7 @@ from plain_walk import plain_walk
 
 def main() -> None:
     read = read_for(antmap.read(sys.argv[1]), Settings(paper=antmap.PaperSettings()), None, silent, lambda: None)
-    counts = finish_plainly(read).terms.counts
+    counts = finish(read, Settings(paper=antmap.PaperSettings())).index.counts
     for distance in DISTANCES:
         paper, random = antmap.PaperSettings(distance=distance), np.random.default_rng(0)
         distances = Vectors(counts, paper).distances(paper)

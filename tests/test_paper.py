@@ -19,7 +19,7 @@ from antmap.progress import silent
 from antmap.recipes.cluster import read_for
 from antmap.recipes.paper import Vectors, sort_and_cut
 from antmap.settings import Settings
-from antmap.text.corpus import finish_plainly
+from antmap.text.corpus import finish
 from antmap.vectors.distances import distance_matrix
 from antmap.vectors.weights import boolean, term_frequency, tf_idf
 from plain_walk import plain_walk
@@ -157,7 +157,8 @@ def test_heaps_are_pages_that_touch():
 def test_words_are_all_the_visible_ones_unstemmed_and_once(tmp_path):
     page = html("Goats", "<nav>Menu</nav><p>The farmer's 2 GOATS, x-ray</p><script>hidden</script>")
     pile = antmap.read(write_files(tmp_path, {"a.html": page, "b.txt": f"ID=7\nDATASET=Leak\nHTML={page}"}))
-    terms = finish_plainly(read_for(pile, Settings(paper=PaperSettings()), 1, silent, lambda: None)).terms
+    settings = Settings(paper=PaperSettings())
+    terms = finish(read_for(pile, settings, 1, silent, lambda: None), settings).index
     assert terms.vocabulary == ["2", "farmer", "goats", "menu", "ray", "x"]
     assert terms.counts.toarray().tolist() == [[1, 1, 2, 1, 1, 1]] * 2
 

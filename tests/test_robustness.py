@@ -52,6 +52,7 @@ def test_pages_plus_skips_equal_the_documents(tmp_path_factory, texts, captures)
         for path, body, is_found in captures
     )
     documents = 1 + len(texts) + sum("\x00" not in text for text in texts) + len(captures)
+    documents += (not captures) + (files["rows.csv"] == "id,text\n")  # a file that holds nothing is listed itself
     atlas = antmap.cluster(antmap.read(write_files(tmp_path_factory.mktemp("pile"), files)), jobs=1)
     assert len({page.id for page in atlas.pages}) + len(atlas.skipped) == documents
 

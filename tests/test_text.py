@@ -1,13 +1,12 @@
 import random
 
+import numpy as np
 import pytest
 
 import antmap
 from antmap.page import Document
-from antmap.progress import silent
 from antmap.text.content import NoPage
 from antmap.text.extract import extract
-from antmap.text.gather import gather
 from antmap.text.words import split_words
 from samples import PROSE, groups, html, record, response, sentence, write_files
 
@@ -38,7 +37,7 @@ def test_words(text, expected):
 
 def test_words_remember_what_joined_them():
     found = split_words([(["Self-driving cars"], ["cost a lot - say some. 北京大学"]), ([], []), ([], ["end"])])
-    assert found.text(0, 99) == "Self-driving cars, cost a lot, say some, 北京大学, end"
+    assert found.text(np.arange(11)) == "Self-driving cars, cost a lot, say some, 北京大学, end"
     assert (found.block_lengths.tolist(), found.page_lengths.tolist()) == ([3, 7, 1], [2, 0, 1])
 
 
@@ -97,10 +96,12 @@ def test_each_page_gets_its_language():
 
 
 def link_pairs(path):
-    read = gather(antmap.read(path), 1, silent, lambda: None)
-    ids, links = [page.document.id for page in read.pages], read.links
-    triples = zip(links.origins, links.targets, links.anchors, strict=True)
-    return {(ids[origin], ids[target], links.anchor_texts[anchor]) for origin, target, anchor in triples}
+    result = antmap.cluster(antmap.read(path)).result
+    ids, edges, texts = [page.id for page in result.pages], result.index.edges, result.index.links.anchor_texts
+    return {
+        (ids[one], ids[other], texts[anchor])
+        for one, other, anchor in zip(edges.origins, edges.targets, edges.anchors, strict=True)
+    }
 
 
 def test_links_between_saved_files(tmp_path):

@@ -13,10 +13,11 @@ from antmap.errors import AntmapError, AntmapWarning, UsageError
 from antmap.version import __version__
 
 if TYPE_CHECKING:
-    from antmap.atlas import Atlas, cluster, evaluate, load, read
+    from antmap.atlas import Atlas, cluster, editing, evaluate, load, read
     from antmap.evaluation.scores import Evaluation
     from antmap.page import Page, Skip
-    from antmap.result import PlacedPage, Topic
+    from antmap.result import Growth, PlacedPage, Topic
+    from antmap.search import Hit
     from antmap.settings import Columns, PaperSettings
     from antmap.text.pile import Pile
 
@@ -26,6 +27,8 @@ __all__ = [
     "Atlas",
     "Columns",
     "Evaluation",
+    "Growth",
+    "Hit",
     "Page",
     "PaperSettings",
     "Pile",
@@ -35,6 +38,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "cluster",
+    "editing",
     "evaluate",
     "load",
     "read",
@@ -42,11 +46,12 @@ __all__ = [
 
 # Imported on first use, so that `antmap --help` and each worker process start fast.
 _HOMES = {
-    **dict.fromkeys(("Atlas", "cluster", "evaluate", "load", "read"), "atlas"),
+    **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load", "read"), "atlas"),
     **dict.fromkeys(("Page", "Skip"), "page"),
-    **dict.fromkeys(("PlacedPage", "Topic"), "result"),
+    **dict.fromkeys(("Growth", "PlacedPage", "Topic"), "result"),
     **dict.fromkeys(("Columns", "PaperSettings"), "settings"),
     "Evaluation": "evaluation.scores",
+    "Hit": "search",
     "Pile": "text.pile",
 }
 

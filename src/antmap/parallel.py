@@ -79,6 +79,16 @@ def map_threads(
     return outcomes
 
 
+@contextmanager
+def beside(work: Callable[[], Outcome]) -> Iterator[Callable[[], Outcome]]:
+    """Start `work` on another thread, if there is one to spare. Gives a function that waits for its outcome."""
+    if _threads.get() == 1:
+        yield work
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work).result
+
+
 def map_blocks(work: Callable[[slice], Outcome], rows: int, block: int = 1024) -> list[Outcome]:
     """`work` on each slice of `block` rows. The slices are the same for any number of threads."""
     return map_threads(work, [slice(start, min(start + block, rows)) for start in range(0, rows, block)])

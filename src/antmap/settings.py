@@ -1,7 +1,8 @@
 """The options of reading and of clustering, checked as they are made."""
 
 import math
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Literal
@@ -20,7 +21,7 @@ def check_whole(name: str, value: object, least: int) -> None:
         raise UsageError(f"{name} must be a whole number of {least} or more, not {value!r}")
 
 
-def as_strings(value: str | Sequence[str]) -> tuple[str, ...]:
+def as_strings(value: str | Iterable[str]) -> tuple[str, ...]:
     """One string or several, as several."""
     return (value,) if isinstance(value, str) else tuple(value)
 
@@ -52,6 +53,16 @@ class ReadOptions:
         check_choice("captures", self.captures, ("latest", "all"))
         if self.until and self.since[: len(self.until)] > self.until:
             raise UsageError(f"since ({self.since}) is later than until ({self.until})")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlOptions:
+    depth: int | None = None  # by default a site is followed to any depth, and a list of URLs not at all
+    max_pages: int = 10_000
+    delay: float = 0.05  # seconds between the starts of requests to one host, unless robots.txt asks for more
+    timeout: float = 30.0  # seconds for one whole request
+    allow_private: bool = False
+    exclude: tuple[str, ...] = ()
 
 
 METHODS = ("colony", "paper")
@@ -111,7 +122,21 @@ class Settings:
     topics: int | None = None
     seed: int = 0
     paper: PaperSettings | None = None  # None for the default method
+    language: str = ""  # of every page; by default each page's own
+    stop_words: tuple[str, ...] = ()  # more than the language's own
+    query: str | None = None  # the pages are the results of this search
+    links: bool = True
+    model: str | None = None  # the sentence encoder; "" until it is chosen by the pile's language
+    own_vectors: bool = False
 
     def __post_init__(self) -> None:
         check_whole("the number of topics", self.topics, 1)
         check_whole("the seed", self.seed, 0)
+        if self.language and not re.fullmatch("[a-z]{2}", self.language):
+            raise UsageError(f"the language must be a code of two letters, such as de, not {self.language!r}")
+        if self.own_vectors and self.model is not None:
+            raise UsageError("pass either vectors of your own or a model, not both")
+        unused = {"--query": self.query is not None, "--no-links": not self.links, "--embed": self.model is not None}
+        for name, is_given in (unused | {"vectors": self.own_vectors}).items():
+            if is_given and self.paper:
+                raise UsageError(f"{name} is not used by the paper's method")

@@ -28,7 +28,6 @@ class Schedule:
 
 
 SORTING = Schedule(epochs=30, first_sight=1 / 4, first_alpha=0.8, last_alpha=0.3)
-SETTLING = Schedule(epochs=60, first_sight=1 / 8, first_alpha=0.7, last_alpha=0.3)
 
 
 def grid_side(pages: int) -> int:

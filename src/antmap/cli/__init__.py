@@ -7,7 +7,7 @@ import warnings
 
 import click
 
-from antmap.cli import cluster, experiment
+from antmap.cli import cluster, edit, experiment, sources, view
 from antmap.cli.terminal import say, show_warning
 from antmap.errors import AntmapError, AntmapWarning, UsageError
 from antmap.version import __version__
@@ -19,8 +19,9 @@ def antmap() -> None:
     """Sort web pages into named topics and draw them as a map. Try `antmap demo`."""
 
 
-for command in (*cluster.COMMANDS, *experiment.COMMANDS):
-    antmap.add_command(command)
+for module in cluster, sources, view, edit, experiment:
+    for command in module.COMMANDS:
+        antmap.add_command(command)
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -10,6 +10,7 @@ import click
 
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings
+from antmap.cli.sources import describe_pile, file_options, open_pile, source_options
 from antmap.cli.terminal import progress_bars, say
 from antmap.settings import METHODS
 
@@ -17,26 +18,44 @@ if TYPE_CHECKING:
     from antmap.text.pile import Pile
 
 
-_PASSED_ON = ("topics", "seed", "jobs", "method", "animate")
 _clustering = options.together(
     options.topics,
     options.seed,
     options.jobs,
     click.option("--method", type=click.Choice(METHODS), default="colony", help="[default: colony]"),
     click.option("--animate", type=click.Path(), metavar="FILE.gif", help="Film the ants as they sort the grid."),
+    options.headed("Words", "--embed", is_flag=True, help="Blend in a sentence encoder, which helps short texts."),
+    options.headed("Words", "--model", metavar="NAME", help="The encoder, by its hub name or folder. Implies --embed."),
+    options.headed("Words", "--links/--no-links", default=True, help="Whether links, anchors and URL words count."),
+    options.headed("Words", "--query", metavar="TEXT", help="The pages are the results of this search."),
+    options.headed("Words", "--language", metavar="CODE", help="Of all pages, such as de.  [default: each page's own]"),
+    options.headed(
+        "Words", "--stop-words", type=click.Path(exists=True, dir_okay=False), help="More words to leave out."
+    ),
 )
+_PASSED_ON = ("topics", "seed", "jobs", "method", "animate", "embed", "model", "links", "query", "language")
 
 
-def _cluster_and_save(pile: "Pile", given: dict[str, Any], started: float) -> None:
+def _read_stop_words(path: str | None) -> list[str]:
+    from w3lib.encoding import html_to_unicode
+
+    lines = html_to_unicode(None, Path(path).read_bytes())[1].splitlines() if path else []
+    return [word for line in lines for word in line.partition("#")[0].split()]
+
+
+def _cluster_and_save(pile: "Pile", folder: Path, given: dict[str, Any], started: float) -> None:
     from antmap.atlas import cluster
     from antmap.cli.summary import show_run
     from antmap.store.folder import check_writable
 
-    paper = paper_settings(given)
-    folder, keys = Path(given["output"]).expanduser(), [source.key for source in pile.sources]
-    check_writable(folder, keys if all(keys) else None, given["overwrite"])  # before the work, not after it
+    choices = {name: given[name] for name in _PASSED_ON}
+    choices |= {"paper": paper_settings(given), "stop_words": _read_stop_words(given["stop_words"])}
+    keys = [source.key for source in pile.sources]
+    check_writable(folder, keys if all(keys) else None, [], given["overwrite"])  # before the work, not after it
     with progress_bars() as progress:
-        atlas = cluster(pile, **{name: given[name] for name in _PASSED_ON}, paper=paper, progress=progress)
+        for source in pile.sources:
+            source.prepare(progress)
+        atlas = cluster(pile, **choices, progress=progress)
         progress("Writing", 0, None)
         atlas.save(folder, overwrite=given["overwrite"])
     show_run(atlas.result, folder, time.perf_counter() - started)
@@ -45,16 +64,16 @@ def _cluster_and_save(pile: "Pile", given: dict[str, Any], started: float) -> No
 @click.command("cluster", cls=options.HeadedCommand)
 @options.output("antmap-out")
 @_clustering
-@options.sources
+@source_options
 @paper_options()
 def cluster_command(**given: Any) -> None:
     """Sort pages into named topics and draw their map.
 
     A SOURCE is a folder, a zip or tar archive, a web archive (WARC, WET, ARC, WACZ), a table (CSV, TSV, xlsx,
-    Parquet, JSON, JSON Lines), a bookmark export, a single page, or - for standard input.
+    Parquet, JSON, JSON Lines), a bookmark export, a single page, - for standard input, or a URL to crawl.
     """
-    started = time.perf_counter()
-    _cluster_and_save(options.open_pile(given), given, started)
+    started, folder = time.perf_counter(), Path(given["output"]).expanduser()
+    _cluster_and_save(describe_pile(given, folder), folder, given, started)
 
 
 @click.command(cls=options.HeadedCommand)
@@ -67,12 +86,12 @@ def demo(**given: Any) -> None:
     from antmap.sources.docstrings import DocstringSource
     from antmap.text.pile import Pile
 
-    _cluster_and_save(Pile([DocstringSource()], ReadOptions()), given, started)
+    _cluster_and_save(Pile([DocstringSource()], ReadOptions()), Path(given["output"]).expanduser(), given, started)
 
 
 @click.command(cls=options.HeadedCommand)
 @options.jobs
-@options.sources
+@file_options
 def extract(**given: Any) -> None:
     """Print each page as it is read, as JSON Lines.
 
@@ -82,7 +101,7 @@ def extract(**given: Any) -> None:
     from antmap.cli.summary import left_out_lines
     from antmap.text.gather import no_pages
 
-    pile = options.open_pile(given)
+    pile = open_pile(given)
     for page in pile:
         row = {name: getattr(page, name) for name in ("id", "url", "title", "text", "date", "links")}
         row |= {f"kept_{name}" if name in row else name: value for name, value in page.kept.items()}

@@ -9,6 +9,7 @@ import click
 
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings, parse_dimensions
+from antmap.cli.sources import file_options, open_pile
 from antmap.cli.terminal import counted, progress_bars, show, show_table
 from antmap.settings import DISTANCES
 
@@ -54,7 +55,7 @@ def evaluate(out: str, labels: str | None, by_folder: bool, as_json: bool) -> No
 @click.option("--compare", type=click.Choice([*_COMPARISONS, "all"]), multiple=True, help="Add a table.")
 @options.seed
 @options.jobs
-@options.sources
+@file_options
 @paper_options(without=("dimensions", "distance"))
 def sweep(**given: Any) -> None:
     """Run the paper's experiment: each number of dimensions with each distance, many times."""
@@ -66,7 +67,7 @@ def sweep(**given: Any) -> None:
     paper = paper_settings(given, ("speeds", "memory", "switches") if "modifications" in compare else ())
     dimensions = list(dict.fromkeys(map(parse_dimensions, given["sizes"].split(","))))
     folder, seeds = Path(given["output"]), range(given["seed"], given["seed"] + given["runs"])
-    pile = options.open_pile(given)
+    pile = open_pile(given)
     for name in FILES:
         check_free(folder / name, given["overwrite"])
     with progress_bars() as progress:

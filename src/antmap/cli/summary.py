@@ -1,12 +1,13 @@
 """What a run tells the user when it is done."""
 
+import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from antmap.cli.terminal import counted, show, show_table
 from antmap.page import Skip
-from antmap.result import Result
+from antmap.result import Growth, Result, Topic
 
 _KEYWORDS_SHOWN = 6
 _NOTES_SHOWN = 5
@@ -15,7 +16,7 @@ _NOTES_SHOWN = 5
 def left_out_lines(skipped: Sequence[Skip], non_pages: Mapping[str, int], notes: Sequence[str]) -> list[str]:
     lines = list(notes[:_NOTES_SHOWN])
     if len(notes) > _NOTES_SHOWN:
-        lines[-1:] = [f"... and {len(notes) - _NOTES_SHOWN} more such notes", notes[-1]]
+        lines[-2:] = [f"... and {len(notes) - _NOTES_SHOWN} more such notes", *notes[-2:]]
     if skipped:
         reason, times = Counter(skip.reason for skip in skipped).most_common(1)[0]
         lines.append(f"{len(skipped):,} skipped{'' if times == len(skipped) else f'; {times:,} of them'}: {reason}")
@@ -24,21 +25,52 @@ def left_out_lines(skipped: Sequence[Skip], non_pages: Mapping[str, int], notes:
     return lines
 
 
-def show_topics(result: Result) -> None:
+def show_topics(topics: Sequence[Topic]) -> None:
     rows = []
-    for topic in result.topics:
-        if topic.subtopic is None:
-            others = [keyword for keyword in topic.keywords if keyword.lower() not in topic.name.lower().split(", ")]
-            rows.append((topic.topic, topic.pages, topic.name, ", ".join(others[:_KEYWORDS_SHOWN])))
+    for topic in topics:
+        others = [keyword for keyword in topic.keywords if keyword.lower() not in topic.name.lower().split(", ")]
+        indent = "" if topic.subtopic is None else "  "
+        rows.append((indent + topic.number, topic.pages, indent + topic.name, ", ".join(others[:_KEYWORDS_SHOWN])))
     show_table(("Topic", "Pages", "Name", "More keywords"), rows)
 
 
+def _totals(result: Result) -> str:
+    subtopics = len(result.topics) - len(result.main_topics)
+    levels = counted(len(result.main_topics), "topic") + f" and {counted(subtopics, 'subtopic')}" * bool(subtopics)
+    return f"{counted(len(result.pages), 'page')} in {levels}"
+
+
 def show_run(result: Result, folder: Path, seconds: float) -> None:
-    show_topics(result)
+    show_topics(result.main_topics)
     show()
-    topics = sum(topic.subtopic is None for topic in result.topics)
-    show(f"{counted(len(result.pages), 'page')} in {counted(topics, 'topic')}, in {seconds:.1f} s.")
+    show(f"{_totals(result)}, in {seconds:.1f} s.")
+    if flags := Counter(flag for page in result.pages for flag in page.flags):
+        show("Flagged: " + ", ".join(f"{flag} ({number:,})" for flag, number in flags.most_common()))
     for line in left_out_lines(result.skipped, result.non_pages, result.notes):
         show(line)
-    lists = "pages.csv and skipped.csv" if result.skipped else "pages.csv"
-    show(f"Open {folder / 'map.html'} for the map; {lists} beside it list{'s' * (not result.skipped)} every page.")
+    show(
+        f"The map is {folder / 'map.html'}; pages.csv{' and skipped.csv lie' if result.skipped else ' lies'} beside it."
+    )
+    show(f"For a workbook to review: antmap export {shlex.quote(str(folder))} audit.xlsx")
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:5]) + ", ..." * (len(ids) > 5)
+
+
+def show_growth(growth: Growth, result: Result) -> None:
+    counts = {"added": len(growth.added), "updated": len(growth.updated), "removed": len(growth.removed)}
+    show(", ".join(f"{number:,} {what}" for what, number in (counts | {"unchanged": growth.unchanged}).items()) + ".")
+    for topic in growth.new_topics:
+        show(f"New topic {topic.topic}: {topic.name} ({counted(topic.pages, 'page')})")
+    lists = {
+        "Removed": growth.removed,
+        "Flagged off-topic": growth.off_topic,
+        "Older than the atlas's capture": growth.older,
+    }
+    for what, ids in lists.items():
+        if ids:
+            show(f"{what} ({len(ids):,}): {_some(ids)}")
+    for line in left_out_lines(growth.skipped, {}, growth.notes):
+        show(line)
+    show(f"The atlas has {_totals(result)}.")

@@ -9,7 +9,6 @@ from antmap.progress import COMPILING, Progress
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _COMPILING_NOTE = "First run: compiling the kernels, which takes a few seconds. Later runs start at once."
-_WIDTH_IN_A_PIPE = 160
 
 
 def plain(text: object) -> str:

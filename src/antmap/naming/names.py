@@ -1,16 +1,19 @@
 """A name, keywords and typical pages for each of a set of sibling groups."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, Sparse, members
-from antmap.naming.keywords import ranked_terms
+from antmap.arrays import Floats, Ints, Sparse, members, spread_sample
+from antmap.index import Index
+from antmap.naming.keywords import is_nameable, ranked_terms
 from antmap.naming.phrases import Phrase, Sample
-from antmap.text.words import Words
+from antmap.text.terms import Terms
 
 _KEYWORDS = 10
-_SAMPLED_PAGES = 150
+_RANKED_PAGES = 1000
+_SAMPLED_PAGES = 60
 _TYPICAL_PAGES = 5
 _LONGEST_NAME = 42
 _MOST_PHRASES = 3
@@ -25,37 +28,58 @@ class Description:
 
 
 class Namer:
-    """Describes groups of the pages whose words, terms and weighted rows it holds."""
+    """Describes groups of some pages of an index, from their weighted `rows` and whatever text `terms` holds."""
 
-    def __init__(self, words: Words, token_terms: Ints, rows: Sparse) -> None:
-        self._words, self._token_terms, self._rows = words, token_terms, rows
-        self._starts = words.token_starts
+    def __init__(self, terms: Terms, rows: Sparse, pages: Ints, index: Index) -> None:
+        self._terms, self._rows, self._pages = terms, rows, pages
+        self._spellings, self._is_nameable = index.spellings, is_nameable(index)
 
-    def describe(self, pages: Ints, labels: Ints, typicality: Floats) -> list[Description]:
-        """The groups into which `labels` put `pages`, each as it differs from the others. No two share a name."""
-        ranked = ranked_terms(self._rows[pages], labels, 2 * _KEYWORDS)
+    def describe(
+        self,
+        rows: Ints,
+        labels: Ints,
+        typicality: Floats,
+        taken: Iterable[str] = (),
+        only: Container[int] | None = None,
+    ) -> list[Description]:
+        """The groups into which `labels` put `rows`, or `only` some, each as it differs from the others.
+
+        No two get the same name, and none a name that is `taken`.
+        """
+        groups = members(labels)
+        sampled = np.concatenate([group[spread_sample(len(group), _RANKED_PAGES)] for group in groups])
+        ranked = ranked_terms(self._rows[rows[sampled]], labels[sampled], self._is_nameable, 2 * _KEYWORDS)
         descriptions: list[Description] = []
-        taken: set[frozenset[str]] = set()
-        for group, (terms, scores) in zip(members(labels), ranked, strict=True):
-            ordered = pages[group[np.argsort(-typicality[group], kind="stable")]]
-            phrases = self._phrases(ordered[:: -(-len(ordered) // _SAMPLED_PAGES)], terms, scores)
-            name = _name(phrases, taken)
-            descriptions.append(Description(name, [text for text, _ in phrases], ordered[:_TYPICAL_PAGES]))
+        names = {frozenset(name.lower().split(", ")) for name in taken}
+        for label, (group, (terms, scores)) in enumerate(zip(groups, ranked, strict=True)):
+            if only is None or label in only:
+                pages = self._pages[rows[group[np.argsort(-typicality[group], kind="stable")]]]
+                phrases = self._phrases(pages[spread_sample(len(pages), _SAMPLED_PAGES)], terms, scores)
+                descriptions.append(
+                    Description(_name(phrases, names), [text for text, _ in phrases], pages[:_TYPICAL_PAGES])
+                )
         return descriptions
 
     def _phrases(self, pages: Ints, terms: Ints, scores: Floats) -> list[tuple[str, float]]:
         """The best phrases, of which no two share a term, each with its score."""
-        starts = self._starts[pages]
-        sample = Sample(self._words, self._token_terms, starts, self._starts[pages + 1] - starts)
-        found: list[tuple[Phrase, float]] = []
+        sample = Sample(self._terms, pages)
+        found: list[tuple[str, float]] = []
+        used: set[int] = set()
         for term, score in zip(terms.tolist(), scores.tolist(), strict=True):
             if len(found) == _KEYWORDS:
                 break
-            if any(term in phrase.terms for phrase, _ in found) or not (new := sample.phrase(term)):
-                continue
-            if not any(new.terms & phrase.terms for phrase, _ in found):
-                found.append((new, score))
-        return [(phrase.text, score) for phrase, score in found]
+            if term not in used:
+                phrase = sample.phrase(term) or Phrase(self._spellings[term], frozenset([term]))
+                if used.isdisjoint(phrase.terms):
+                    found.append((phrase.text, score))
+                    used |= phrase.terms
+        return found
+
+
+def _repeats(text: str, parts: list[str]) -> bool:
+    """As "Israeli" repeats "Israel"."""
+    starts = {word[:5] for part in parts for word in part.lower().split() if len(word) >= 5}
+    return all(word[:5] in starts for word in text.lower().split())
 
 
 def _name(phrases: list[tuple[str, float]], taken: set[frozenset[str]]) -> str:
@@ -66,6 +90,8 @@ def _name(phrases: list[tuple[str, float]], taken: set[frozenset[str]]) -> str:
 
     parts: list[str] = []
     for text, score in phrases:
+        if _repeats(text, parts):
+            continue
         is_wanted = score >= _LEAST_SCORE_SHARE * phrases[0][1] and len(", ".join([*parts, text])) <= _LONGEST_NAME
         if not parts or (len(parts) < _MOST_PHRASES and is_wanted):
             parts.append(text)

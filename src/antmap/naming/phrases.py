@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Ints, spans
-from antmap.text.terms import NO_TERM
-from antmap.text.words import GAP_TEXT, STOP, Words
+from antmap.arrays import Ints
+from antmap.text.terms import NO_TERM, Terms
+from antmap.text.words import GAP_TEXT, STOP
 
-_TOKENS_A_PAGE = 1500
+_TOKENS_A_PAGE = 600
 _LONGEST_PHRASE = 4
 _USES_SPELLED = 100
 _LEAST_SHARE = 0.4  # of a term's uses, for a longer phrase to stand for it
@@ -24,15 +24,14 @@ class Phrase:
 class Sample:
     """The running text of some pages of one group."""
 
-    def __init__(self, words: Words, token_terms: Ints, starts: Ints, lengths: Ints) -> None:
-        lengths = np.minimum(lengths, _TOKENS_A_PAGE)
-        chosen = spans(starts, lengths)
+    def __init__(self, terms: Terms, pages: Ints) -> None:
+        places, found, lengths = terms.openings(pages, _TOKENS_A_PAGE)
         margin = _LONGEST_PHRASE + 2  # so that looking past either end finds a stop
-        self._spellings = words.spellings
-        self._tokens = np.pad(words.tokens[chosen], (0, margin))
-        self._terms = np.pad(token_terms[chosen], (0, margin), constant_values=NO_TERM)
-        self._gaps = np.pad(words.gaps[chosen], (0, margin), constant_values=STOP)
-        self._pages = np.repeat(np.arange(len(starts)), lengths)
+        self._spellings = terms.words.spellings
+        self._tokens = terms.words.tokens[places]
+        self._terms = np.append(found, [NO_TERM] * margin)
+        self._gaps = np.append(terms.words.gaps[places], [STOP] * margin)
+        self._pages = np.repeat(np.arange(len(pages)), lengths)
 
     def phrase(self, term: int) -> Phrase | None:
         """The term with the words that mostly stand beside it; None if the sample lacks the term."""

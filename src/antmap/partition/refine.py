@@ -9,8 +9,7 @@ import numpy as np
 from antmap.arrays import Floats, Ints, Sparse
 from antmap.kernel import kernel
 from antmap.vectors.products import csr_parts, sparse_times
-
-_MOST_SWEEPS = 12
+from antmap.vectors.weights import row_sums
 
 
 @kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], f4[:, ::1])")
@@ -65,12 +64,12 @@ def _topic_sums(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
     return sums, np.einsum("ij,ij->j", sums, sums).astype(np.float64)
 
 
-def refine(rows: Sparse, labels: Ints) -> Ints:
+def refine(rows: Sparse, labels: Ints, sweeps: int = 12) -> Ints:
     """Labels after pages have moved one at a time until next to none does. No topic is emptied."""
     refined = labels.astype(np.int64)
     sums, squares = _topic_sums(rows, refined)
     parts, sizes = csr_parts(rows), np.bincount(refined)
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(sweeps):
         if _sweep(*parts, refined, sums, squares, sizes) <= len(labels) // 500:
             break
     return refined
@@ -81,16 +80,34 @@ def topic_cosines(rows: Sparse, labels: Ints) -> Floats:
     topics, pages = int(labels.max()) + 1, np.arange(len(labels))
     sums, squares = _topic_sums(rows, labels)
     products = sparse_times(rows, sums)[:, :topics]
-    own, at_home = rows.power(2).sum(axis=1), products[pages, labels]
+    own, at_home = row_sums(np.square(rows.data), rows.indptr), products[pages, labels]
     cosines: Floats = products / np.sqrt(np.maximum(squares[:topics], 1e-3))
     cosines[pages, labels] = (at_home - own) / np.sqrt(np.maximum(squares[labels] - 2 * at_home + own, 1e-3))
     return cosines
 
 
-def margins(rows: Sparse, labels: Ints) -> Floats:
-    """How much nearer each page is to its own topic than to the next best, as a difference of cosines."""
+def fit_and_margin(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
+    """Each page's cosine to its own topic, and how much less that to the next best is."""
     cosines, pages = topic_cosines(rows, labels), np.arange(len(labels))
     at_home = cosines[pages, labels]
     cosines[pages, labels] = 0
-    lead: Floats = at_home - cosines.max(axis=1)
-    return lead
+    return at_home, at_home - cosines.max(axis=1)
+
+
+def cohesion(rows: Sparse, labels: Ints) -> float:
+    """What `refine` raises: the sum of the lengths of the topics' sums."""
+    return float(np.sqrt(_topic_sums(rows, labels)[1]).sum())
+
+
+def nearest_topics(known_rows: Sparse, labels: Ints, rows: Sparse) -> tuple[Ints, Floats]:
+    """For other rows, the topic of `known_rows` with the nearest centre, and the cosine to it."""
+    sums, squares = _topic_sums(known_rows, labels)
+    sums /= np.sqrt(np.maximum(squares, 1e-3)).astype(np.float32)
+    cosines = sparse_times(rows, sums)[:, : labels.max() + 1]
+    return cosines.argmax(axis=1), cosines.max(axis=1)
+
+
+def topic_products(rows: Sparse, labels: Ints) -> Floats:
+    """For each two topics, the sum of the cosines between their pages."""
+    sums = _topic_sums(rows, labels)[0][:, : labels.max() + 1]
+    return sums.T @ sums

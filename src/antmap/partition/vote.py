@@ -1,50 +1,57 @@
-"""The vote among colonies, and the number of topics."""
+"""The vote among colonies."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy import sparse
 
-from antmap.arrays import Ints
+from antmap.arrays import Floats, Ints
 from antmap.parallel import map_threads
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.kmeans import continue_kmeans, kmeans
-from antmap.partition.refine import margins, refine
+from antmap.partition.refine import cohesion, refine
 from antmap.vectors.scents import Space
 
-
-@dataclass(frozen=True)
-class Vote:
-    labels: Ints
-    stability: float  # how far the colonies agreed before the vote
+PLAIN_CUTS = 12
 
 
-def vote(space: Space, layouts: list[Ints], topics: int, seed: int) -> Vote:
-    """Cut each colony's grid into topics, and find the topics that most cuts share."""
-
-    def cut(colony: int) -> tuple[Ints, Ints]:
-        heaps = kmeans(layouts[colony], topics, np.random.default_rng([seed, topics, colony]))
-        labels = continue_kmeans(space.scents, heaps, steps=10)
-        return labels, refine(space.rows, labels)
-
-    cuts, refined = zip(*map_threads(cut, range(len(layouts))), strict=True)
-    ballots = np.hstack([np.eye(topics, dtype=np.float32)[labels] for labels in cuts + refined])
-    consensus = kmeans(ballots, topics, np.random.default_rng([seed, topics, len(layouts)]), starts=3)
-    stability = np.mean([adjusted_rand(one, other) for one, other in combinations(cuts, 2)])
-    return Vote(refine(space.rows, consensus), float(stability))
+def cut_scents(scents: Floats, topics: int, count: int, seed: int) -> list[Ints]:
+    """Plain k-means on the scents, from `count` different starts."""
+    return map_threads(
+        lambda n: kmeans(scents, topics, np.random.default_rng([seed, topics, n]), steps=12), range(count)
+    )
 
 
-def vote_on_number(space: Space, layouts: list[Ints], seed: int, on_done: Callable[[int, int], None]) -> Vote:
-    """The vote whose topics are the most stable and the best separated, with a small cost for each topic."""
-    pages = len(space.scents)
-    fewest, most = (3, min(60, pages // 4)) if pages > 40 else (2, pages // 2)
-    if most < fewest:
-        return Vote(np.zeros(pages, np.int64), 1.0)
+def cut_grids(scents: Floats, layouts: list[Ints], topics: int, seed: int) -> list[Ints]:
+    """Each colony's grid, cut by k-means on its cells as in the paper, with the borders then redrawn by scent."""
 
-    def merit(topics: int) -> tuple[float, Vote]:
-        outcome = vote(space, layouts, topics, seed)
-        return outcome.stability * float(margins(space.rows, outcome.labels).mean()) / topics**0.2, outcome
+    def cut(colony: int) -> Ints:
+        heaps = kmeans(layouts[colony], topics, np.random.default_rng([seed, topics, colony]), steps=10)
+        return continue_kmeans(scents, heaps, steps=8)
 
-    numbers = np.unique(np.geomspace(fewest, most, 20).round().astype(int)).tolist()
-    return max(map_threads(merit, numbers, on_done), key=lambda pair: pair[0])[1]
+    return map_threads(cut, range(len(layouts)))
+
+
+def agreements(cuts: list[Ints]) -> Floats:
+    """For each cut, its mean adjusted Rand index with the others."""
+    table = np.zeros((len(cuts), len(cuts)))
+    for one, other in combinations(range(len(cuts)), 2):
+        table[one, other] = table[other, one] = adjusted_rand(cuts[one], cuts[other])
+    means: Floats = table.sum(axis=1) / max(len(cuts) - 1, 1)
+    return means
+
+
+def consensus(cuts: list[Ints], starts: list[Ints]) -> Ints:
+    """The topics that most cuts share: pages are clustered by their ballots, which say where each cut put them."""
+    topics = int(cuts[0].max()) + 1
+    columns = (np.column_stack(cuts) + topics * np.arange(len(cuts))).astype(np.int32).ravel()
+    entries = np.full(len(columns), len(cuts) ** -0.5, np.float32), columns, np.arange(0, len(columns) + 1, len(cuts))
+    ballots = sparse.csr_array(entries)
+    return max(map_threads(lambda start: refine(ballots, start), starts), key=lambda labels: cohesion(ballots, labels))
+
+
+def vote(space: Space, layouts: list[Ints], topics: int, seed: int) -> Ints:
+    """The colonies' cuts and some plain ones are each refined on the words, and then vote."""
+    cuts = cut_grids(space.scents, layouts, topics, seed) + cut_scents(space.scents, topics, PLAIN_CUTS, seed)
+    refined = map_threads(lambda cut: refine(space.rows, cut, sweeps=6), cuts)
+    return refine(space.rows, consensus(refined, refined[::2]))

@@ -6,15 +6,19 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from antmap.errors import UsageError
+import numpy as np
+
+from antmap.arrays import Floats
+from antmap.errors import AntmapError, UsageError
 from antmap.film import Film
 from antmap.parallel import threads
 from antmap.progress import COMPILING, Progress
-from antmap.result import Result
+from antmap.result import Growth, Result
 from antmap.settings import PAPER_PAGE_LIMIT, Settings
 from antmap.store.single import write_file
 from antmap.text.gather import Gathered, gather
 from antmap.text.pile import Pile
+from antmap.vectors.encoder import check_installed
 
 _TOO_MANY = f"the paper's method keeps every distance, and so has a limit of {PAPER_PAGE_LIMIT:,} pages"
 
@@ -47,9 +51,16 @@ def read_for(
 
 
 def cluster_pile(
-    pile: Pile, settings: Settings, jobs: int | None, progress: Progress, animate: Path | None = None
+    pile: Pile,
+    settings: Settings,
+    jobs: int | None,
+    progress: Progress,
+    animate: Path | None = None,
+    vectors: Floats | None = None,
 ) -> Result:
     film = None
+    if settings.model is not None:
+        check_installed()
     if animate:
         from antmap.report.animation import check_animation, write_animation
 
@@ -58,8 +69,47 @@ def cluster_pile(
     load = partial(load_recipe, "paper" if settings.paper else "colony", progress)
     read = read_for(pile, settings, jobs, progress, meanwhile=load)
     with threads(jobs):
-        result: Result = load().run(read, settings, progress, film)
+        result: Result = load().run(read, settings, progress, film, vectors)
     if animate and film:
         check_animation(animate)
         write_file(animate, partial(write_animation, film), overwrite=True)
     return result
+
+
+def add_pile(
+    result: Result, pile: Pile, prune: bool, vectors: Floats | None, jobs: int | None, progress: Progress
+) -> tuple[Result, Growth]:
+    settings = result.settings
+    if settings.paper:
+        raise AntmapError(
+            "an atlas of the paper's method cannot grow, as its walk sorts all pages at once; cluster anew"
+        )
+    if settings.own_vectors != (vectors is not None):
+        made = (
+            "was made from your own vectors, so new pages need theirs"
+            if settings.own_vectors
+            else "has no vectors of yours"
+        )
+        raise AntmapError(f"this atlas {made}: see `vectors` of Atlas.add in Python")
+    if settings.model:
+        check_installed()
+    load = partial(load_recipe, "grow", progress)
+    read = gather(pile, jobs, progress, load)
+    with threads(jobs):
+        grown: tuple[Result, Growth] = load().grow(result, read, prune, vectors, progress)
+    return grown
+
+
+def checked_vectors(vectors: object) -> Floats | None:
+    if vectors is None:
+        return None
+    try:
+        array = np.asarray(vectors, np.float64)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"vectors must be a dense array of numbers: {error}") from None
+    if array.ndim != 2 or not array.size or not np.isfinite(array).all():
+        raise UsageError(
+            f"vectors must be finite numbers with a row for each input; these have the shape {array.shape}"
+        )
+    scaled: Floats = array / (np.abs(array).max() or 1)
+    return scaled

@@ -5,19 +5,24 @@ from functools import cached_property
 import numpy as np
 
 from antmap.ants.walk import Walk, X, Y, page_cells, run_walk
-from antmap.arrays import Floats, Ints, Sparse
+from antmap.arrays import Floats, Ints, Sparse, largest_first, to_bytes
 from antmap.film import Film
 from antmap.partition.heaps import count_heaps
 from antmap.partition.kmeans import kmeans
+from antmap.partition.subtopics import NO_SUBTOPIC
 from antmap.progress import Progress, silent
-from antmap.recipes.assemble import assemble, placement_of
+from antmap.recipes.describe import SIMILAR_PAGES, Placement, describe
+from antmap.recipes.records import start_result
 from antmap.result import Result
 from antmap.settings import PaperSettings, Settings
-from antmap.text.corpus import finish_plainly
+from antmap.text.corpus import finish
 from antmap.text.gather import Gathered
+from antmap.text.terms import Terms
 from antmap.vectors.distances import distance_matrix
 from antmap.vectors.lsi import Factors, factor
-from antmap.vectors.weights import boolean, naming_rows, term_frequency, tf_idf, unit_length
+from antmap.vectors.neighbours import nearest
+from antmap.vectors.scents import word_vectors
+from antmap.vectors.weights import boolean, full_rows, term_frequency, tf_idf, unit_length
 
 _WEIGHTS = {"boolean": boolean, "tf": term_frequency, "tfidf": tf_idf}
 _SIGMA_POWERS = {"printed": 1, "plain": 0, "inverse": -1}
@@ -76,14 +81,24 @@ def rank_note(rank: int, asked: list[int]) -> str:
     return f"The matrix has rank {rank}, so {', '.join(map(str, asked))} dimensions mean {rank}."
 
 
-def run(read: Gathered, settings: Settings, progress: Progress, film: Film | None) -> Result:
+def describe_cut(result: Result, cells: Ints, labels: Ints, terms: Terms, film: Film | None = None) -> None:
+    """Names, confidence and similar pages are antmap's own, and play no part in the paper's clustering."""
+    rows = full_rows(result.contents.counts)
+    vectors = word_vectors(rows)
+    result.contents.vectors = to_bytes(vectors)
+    placement = Placement(largest_first(labels), np.full(len(labels), NO_SUBTOPIC), cells)
+    describe(result, placement, rows, nearest(vectors, SIMILAR_PAGES)[0], terms, film)
+
+
+def run(read: Gathered, settings: Settings, progress: Progress, film: Film | None = None, own: None = None) -> Result:
     paper = settings.paper or PaperSettings()
     progress("Weighing words", 0, None)
-    corpus = finish_plainly(read)
-    vectors = Vectors(corpus.terms.counts, paper)
+    corpus = finish(read, settings)
+    vectors = Vectors(corpus.index.counts, paper)
     cells, labels = sort_and_cut(vectors.distances(paper), settings.topics, paper, settings.seed, progress, film)
     progress("Naming", 0, None)
-    result = assemble(corpus, placement_of(naming_rows(corpus.terms.counts), labels, cells), settings, film)
+    result = start_result(corpus, settings)
+    describe_cut(result, cells, labels, corpus.terms, film)
     if paper.dimensions != "all" and paper.dimensions > vectors.rank:
         result.notes.append(rank_note(vectors.rank, [paper.dimensions]))
     return result

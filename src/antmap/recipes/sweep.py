@@ -19,7 +19,7 @@ from antmap.recipes import colony
 from antmap.recipes.cluster import read_for
 from antmap.recipes.paper import Vectors, rank_note, sort_and_cut
 from antmap.settings import DISTANCES, WEIGHTS, PaperSettings, Settings
-from antmap.text.corpus import finish_plainly
+from antmap.text.corpus import finish
 from antmap.text.gather import Gathered
 from antmap.text.pile import Pile
 
@@ -36,7 +36,7 @@ class _Bench:
     """Runs settings on one pile, which is factored once for each kind of weights."""
 
     def __init__(self, read: Gathered, labels: dict[int, str], seeds: range) -> None:
-        self.counts = finish_plainly(read).terms.counts
+        self.counts = finish(read, Settings(paper=PaperSettings())).index.counts
         self.classes = len(set(labels.values()))
         self.seeds = seeds
         self._labels = labels

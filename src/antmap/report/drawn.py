@@ -2,20 +2,16 @@
 
 from pathlib import Path
 
-from antmap.parallel import map_threads
 from antmap.report.figure import write_figure
 from antmap.report.layout import lay_out
 from antmap.report.tables import write_tables
-from antmap.report.web_map import write_web_map
+from antmap.report.web_map import web_map
 from antmap.result import Result
 
 
-def draw_files(result: Result, folder: Path) -> None:
+def draw_files(result: Result, scratch: Path, folder: Path) -> None:
+    """Draw into `scratch` the files that are to lie in `folder`."""
     layout = lay_out(result)
-
-    def write_text_files() -> None:
-        write_tables(result, folder)
-        write_web_map(result, layout, folder / "map.html")
-
-    # Pillow releases the GIL as it compresses.
-    map_threads(lambda write: write(), [lambda: write_figure(result, layout, folder / "map.png"), write_text_files])
+    write_figure(result, layout, scratch / "map.png")
+    write_tables(result, scratch)
+    (scratch / "map.html").write_bytes(web_map(result, layout, folder).encode())

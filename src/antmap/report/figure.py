@@ -1,6 +1,7 @@
 """map.png: a tile for each page, and each topic's name on its region."""
 
 import math
+import textwrap
 import warnings
 from pathlib import Path
 from typing import TypeAlias
@@ -11,78 +12,119 @@ from PIL import Image, ImageColor, ImageDraw, ImageFilter
 from antmap.arrays import Ints
 from antmap.errors import AntmapWarning
 from antmap.report.fonts import font_for, load_font
-from antmap.report.layout import Layout
+from antmap.report.layout import NO_REGION, Layout
 from antmap.result import Result
 
 Box: TypeAlias = tuple[float, float, float, float]
 
 PAPER = (252, 251, 248)
 INK = (28, 32, 40)
-_MAP_PIXELS = 1400
-_MARGIN = 90
+_SEA, _SHALLOWS, _FAINT = (226, 236, 242), (246, 247, 241), (110, 116, 126)
+_SIZE = 2080, 1170  # a slide
+_MAP_WIDTH, _MARGIN = 1400, 45
 _LARGEST_TILE = 90
-_FONT_SIZES = (34, 28, 23, 19, 16, 13)
+_FONT_SIZES = (30, 26, 22, 19, 16, 14)
+_LEGEND_ROWS = 30
 _TILE_SHADES = 4
+_MOST_COLOURS = 256 // _TILE_SHADES - 1
 
 
 def draw_tiles(grid: Ints, colours: list[str], tile: int) -> Image.Image:
-    """Each cell of a grid of labels as a rounded square of `tile` pixels."""
-    distinct = list(dict.fromkeys(colours))
-    numbers = np.array([*(distinct.index(colour) + 1 for colour in colours), 0], np.uint8)[grid]
+    """Each cell of a grid of labels as a rounded square of `tile` pixels, in a palette image."""
+    distinct = list(dict.fromkeys(colours))[:_MOST_COLOURS]
+    inks = np.array([PAPER, *map(ImageColor.getrgb, distinct)])
+    nearest = np.abs(np.array(list(map(ImageColor.getrgb, colours)))[:, None] - inks[1:]).sum(axis=2).argmin(axis=1)
+    numbers = np.append(nearest + 1, 0).astype(np.uint8)[grid]
     shades = np.full((tile, tile), _TILE_SHADES - 1, np.uint8)
-    if tile >= 5:  # smaller ones would be mostly gap
+    if tile >= 7:  # smaller ones would be mostly gap
         stamp = Image.new("L", (4 * tile, 4 * tile))
-        gap = max(4, round(0.4 * tile))
-        ImageDraw.Draw(stamp).rounded_rectangle((0, 0, 4 * tile - gap - 1, 4 * tile - gap - 1), tile, _TILE_SHADES - 1)
+        gap = max(2, round(0.15 * tile))
+        ImageDraw.Draw(stamp).rounded_rectangle(
+            (gap, gap, 4 * tile - gap - 1, 4 * tile - gap - 1), tile, _TILE_SHADES - 1
+        )
         shades = np.asarray(stamp.reduce(4))
-    # A palette image is a third of the bytes to fill and to scale.
     pixels = numbers[:, None, :, None] * _TILE_SHADES + shades[None, :, None, :]
     image = Image.fromarray(pixels.reshape(grid.shape[0] * tile, -1))
-    inks = np.array([PAPER, *map(ImageColor.getrgb, distinct)])[:, None, :]
-    palette = PAPER + (inks - PAPER) * np.linspace(0.25, 0.9, _TILE_SHADES)[None, :, None]
+    palette = PAPER + (inks[:, None, :] - PAPER) * np.linspace(0.5, 0.92, _TILE_SHADES)[None, :, None]
     image.putpalette(palette.round().astype(np.uint8).tobytes())
     return image
 
 
-def write_figure(result: Result, layout: Layout, path: Path) -> None:
-    tile = min(max(_MAP_PIXELS // max(layout.grid.shape), 1), _LARGEST_TILE)
-    tiles = draw_tiles(layout.grid, layout.colours, tile)
-    image = Image.new("RGB", (max(tiles.width + 2 * _MARGIN, 800), max(tiles.height + 2 * _MARGIN, 450)), PAPER)
-    corner = (image.width - tiles.width) // 2, (image.height - tiles.height) // 2
-    image.paste(tiles, corner)
-
-    topics = [topic for topic in result.topics if topic.subtopic is None]
-    caption = (
-        f"{len(result.pages):,} page{'s' * (len(result.pages) > 1)} in {len(topics):,} topic{'s' * (len(topics) > 1)}"
+def _draw_land(image: Image.Image, layout: Layout) -> tuple[float, tuple[int, int]]:
+    """The regions as islands in the left part of the image. Returns the pixels a cell, and the corner of the grid."""
+    height, width = layout.grid.shape
+    scale = min((_MAP_WIDTH - 2 * _MARGIN) / width, (image.height - 2 * _MARGIN) / height, _LARGEST_TILE)
+    tile = max(int(scale), 1)
+    scale = tile if tile >= 7 else scale
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    corner = (_MAP_WIDTH - size[0]) // 2, (image.height - size[1]) // 2
+    land = Image.fromarray((layout.grid != NO_REGION).astype(np.uint8) * 255).resize(size, Image.Resampling.NEAREST)
+    shore = Image.new("L", (_MAP_WIDTH, image.height))
+    shore.paste(land, corner)
+    shore = (
+        shore.reduce(5)
+        .filter(ImageFilter.GaussianBlur(max(2, scale / 9)))
+        .resize(shore.size, Image.Resampling.BILINEAR)
     )
-    place = 24, image.height - 24
-    ImageDraw.Draw(image).text(place, caption, (120, 124, 130), load_font(font_for(caption) or "", 18), anchor="ls")
+    shore.putpalette(
+        np.linspace(_SEA, _SHALLOWS, 256)[np.clip(np.arange(256) * 9 - 120, 0, 255)].astype(np.uint8).tobytes()
+    )
+    image.paste(shore)
+    image.paste(
+        draw_tiles(layout.grid, layout.colours, tile).resize(size, Image.Resampling.NEAREST), corner, land.convert("1")
+    )
+    return scale, corner
+
+
+def write_figure(result: Result, layout: Layout, path: Path) -> None:
+    image = Image.new("RGB", _SIZE, PAPER)
+    scale, corner = _draw_land(image, layout)
+    places = [place for place, topic in enumerate(result.topics) if topic.subtopic is None]
+    places.sort(key=lambda place: -result.topics[place].pages)
+    names = {place: result.topics[place].name for place in places}
+    lacking = [place for place in places if font_for(names[place]) is None]
+    names |= {place: f"Topic {result.topics[place].topic}" for place in lacking}
     taken: list[Box] = []
-    lacking = 0
-    for topic in sorted(topics, key=lambda topic: -topic.pages):
-        name = topic.name
-        if font_for(name) is None:
-            name, lacking = f"Topic {topic.topic}", lacking + 1
-        x, y = (layout.anchors[topic.topic] + 0.5) * tile + corner
-        _draw_name(image, name, (x, y), math.sqrt(topic.pages) * tile, taken)
+    for place in places:
+        x, y = (layout.anchors[place] + 0.5) * scale + corner
+        _draw_name(image, names[place], (x, y), math.sqrt(result.topics[place].pages) * scale, taken)
+    _draw_legend(image, [(names[place], result.topics[place].pages, layout.colours[place]) for place in places])
     image.save(path, compress_level=1)
     if lacking:
-        message = (
-            f"{path.name}: no installed font can draw {lacking} of the names, so they are numbers; install Noto Sans"
-        )
+        message = f"{path.name}: no installed font can draw {len(lacking)} of the names; install Noto Sans"
         warnings.warn(message, AntmapWarning, stacklevel=1)
+
+
+def _draw_legend(image: Image.Image, rows: list[tuple[str, int, str]]) -> None:
+    pen, left, right = ImageDraw.Draw(image), _MAP_WIDTH + _MARGIN, image.width - _MARGIN
+    plain, pages = font_for("0") or "", sum(count for _, count, _ in rows)
+    heading = f"{pages:,} page{'s' * (pages > 1)} in {len(rows):,} topic{'s' * (len(rows) > 1)}"
+    pen.text((left, 80), heading, INK, load_font(plain, 34), anchor="ls")
+    if len(rows) > _LEGEND_ROWS:
+        rest = rows[_LEGEND_ROWS - 1 :]
+        rows = [*rows[: _LEGEND_ROWS - 1], (f"and {len(rest):,} more", sum(count for _, count, _ in rest), "#cccccc")]
+    step = min((image.height - 150) // len(rows), 52)
+    size = 22 if step > 40 else 19
+    for number, (name, count, colour) in enumerate(rows):
+        y, font = 135 + number * step, load_font(font_for(name) or "", size)
+        while font.getlength(name) > right - left - 130:
+            name = name.removesuffix("...")[:-1] + "..."
+        pen.rounded_rectangle((left, y - 10, left + 20, y + 10), 5, colour)
+        pen.text((left + 34, y), name, INK, font, anchor="lm")
+        pen.text((right, y), f"{count:,}", _FAINT, load_font(plain, size), anchor="rm")
 
 
 def _draw_name(image: Image.Image, name: str, centre: tuple[float, float], width: float, taken: list[Box]) -> None:
     """Draw a name as large as suits a region of this width, where it covers no other. Shorten it if need be."""
-    file, phrases = font_for(name) or "", name.split(", ")
-    fitting = [size for size in _FONT_SIZES if size <= max(width / 6, _FONT_SIZES[3])]
+    file = font_for(name) or ""
+    phrases = [line for phrase in name.split(", ") for line in textwrap.wrap(phrase, 20)][:4]
+    fitting = [size for size in _FONT_SIZES if size <= max(width / 5, _FONT_SIZES[3])]
     attempts = [(size, phrases) for size in fitting[:-1]] + [(size, phrases[:1]) for size in _FONT_SIZES[-2:]]
     for size, lines in attempts:
         font = load_font(file, size)
         half_width, half_height = max(map(font.getlength, lines)) / 2 + 4, 0.6 * size * len(lines) + 2
         for right, down in (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (0, -2), (0, 2):
-            x = min(max(centre[0] + right * width / 4, half_width), image.width - half_width)
+            x = min(max(centre[0] + right * width / 4, half_width), _MAP_WIDTH - half_width)
             y = centre[1] + down * width / 5
             box = x - half_width, y - half_height, x + half_width, y + half_height
             if not any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in taken):

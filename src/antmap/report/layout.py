@@ -13,25 +13,43 @@ PALETTE = (
     *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377"),
     *("#ee7733", "#44aa99", "#8877cc", "#999933", "#cc99bb", "#997755"),
 )
-_NEIGHBOUR_CELLS = 3
+_SHADES = (0, 0.2, -0.1, 0.32, 0.1)
+_NEIGHBOUR_CELLS = 4
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Topics are indices into `Result.main_topics`, whose numbers may have gaps. Regions index `Result.topics`."""
+
     cells: Ints  # (pages, 2), moved so that the map starts at 0, 0
     topics: Ints  # for each page
-    grid: Ints  # (height, width): the topic of the page in each cell, or NO_REGION
-    colours: list[str]  # for each topic
-    anchors: Floats  # (topics, 2): the heart of each region
+    regions: Ints  # for each page: its subtopic, or its topic if that has none
+    grid: Ints  # (height, width): the region of the page in each cell, or NO_REGION
+    colours: list[str]  # for each region; a subtopic's is a shade of its topic's
+    anchors: Floats  # (regions, 2): the heart of each
 
 
 def lay_out(result: Result) -> Layout:
+    places = {(topic.topic, topic.subtopic): place for place, topic in enumerate(result.topics)}
+    main_places = [places[topic.topic, None] for topic in result.main_topics]
+    parents = np.searchsorted(main_places, np.arange(len(places)), "right") - 1
     cells = np.array([(page.x, page.y) for page in result.pages])
     cells -= cells.min(axis=0)
-    topics = np.array([page.topic for page in result.pages])
-    grid = to_grid(cells, topics)
-    return Layout(cells, topics, grid, region_colours(grid), anchors(cells, topics))
+    regions = np.array([places[page.topic, page.subtopic] for page in result.pages])
+    topics = parents[regions]
+    hues = region_colours(to_grid(cells, topics))
+    colours = [
+        _shade(hues[parent], topic.subtopic) for topic, parent in zip(result.topics, parents.tolist(), strict=True)
+    ]
+    hearts = anchors(cells, regions)
+    hearts[main_places] = anchors(cells, topics)
+    return Layout(cells, topics, regions, to_grid(cells, regions), colours, hearts)
+
+
+def _shade(colour: str, subtopic: int | None) -> str:
+    lighter = _SHADES[(subtopic or 0) % len(_SHADES)]
+    return "#" + bytes(round(c + lighter * (255 - c if lighter > 0 else c)) for c in bytes.fromhex(colour[1:])).hex()
 
 
 def to_grid(cells: Ints, labels: Ints) -> Ints:
@@ -51,7 +69,7 @@ def anchors(cells: Ints, labels: Ints) -> Floats:
     grid = to_grid(cells, labels)
     depth = (grid != NO_REGION).astype(np.float32)
     alike = [(seen == grid) for seen in _shifted(grid)]
-    for _ in range(min(max(grid.shape) // 4 + 2, 24)):  # warmth that leaks out at the borders
+    for _ in range(min(max(grid.shape) // 8 + 3, 16)):  # warmth that leaks out at the borders
         depth = (depth + sum(seen * same for seen, same in zip(_shifted(depth), alike, strict=True))) / 9
     found = np.zeros((labels.max() + 1, 2))
     for label, pages in enumerate(members(labels)):

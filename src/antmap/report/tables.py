@@ -31,7 +31,7 @@ def kept_columns(result: Result) -> dict[str, str]:
 def page_table(result: Result) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     """The headings and the rows of the pages, with exact values."""
     kept, values = kept_columns(result), attrgetter(*PAGE_COLUMNS)
-    rows = (values(page) + tuple(page.kept.get(name, "") for name in kept) for page in result.pages)
+    rows = (values(page) + tuple(page.kept.get(name, "") for name in kept) for page in result.pages_as_given())
     return [*PAGE_COLUMNS, *kept.values()], rows
 
 

@@ -13,6 +13,7 @@ from antmap.sources.place import Place
 from antmap.sources.streams import describe
 
 # With the copies that were moved aside, such as pages.edited-2.csv.
+_CRAWL_NAME = re.compile(r"crawl-[\w.-]+-\d{8}T\d{6}Z(-\d+)?\.warc\.gz")
 _OUTPUT_NAME = re.compile("|".join(name.replace(".", r"(\.edited(-\d+)?)?\.") for name in (ATLAS_FILE, *DRAWN_FILES)))
 
 
@@ -41,7 +42,7 @@ def read_folder(root: Path, place: Place) -> Iterator[Entry]:
             inner = place.inside(folder + child.name, packed=False)
             if reason := left_out(inner):
                 yield reason
-            elif holds_atlas and _OUTPUT_NAME.fullmatch(child.name):
+            elif holds_atlas and (_OUTPUT_NAME.fullmatch(child.name) or _CRAWL_NAME.fullmatch(child.name)):
                 yield NonPage(kinds.OWN_OUTPUT)
             elif child.is_symlink():
                 yield _link(Path(child.path), root, inner)

@@ -9,13 +9,15 @@ import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from antmap import urls
 from antmap.errors import UsageError
-from antmap.page import Entry
+from antmap.page import Document, Entry
+from antmap.progress import Progress
 from antmap.settings import ReadOptions
 from antmap.sources import kinds
 from antmap.sources.files import read_file
 from antmap.sources.folder import read_folder, read_path
-from antmap.sources.objects import SOURCE_NAME, read_objects
+from antmap.sources.objects import read_objects
 from antmap.sources.place import Place, printable
 from antmap.sources.streams import HEAD_BYTES, Stream, decompressed
 
@@ -25,6 +27,14 @@ class Source:
 
     name: str
     key = ""  # tells it from other sources, without giving its path away; "" if only its contents can
+    folder = ""
+
+    def prepare(self, progress: Progress) -> None:
+        """Whatever must happen once, before the entries can be read."""
+
+    def file_of(self, document: Document, id: str) -> str:
+        """The path within `folder` of a document that a browser could open there, or ""."""
+        return ""
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         raise NotImplementedError
@@ -36,10 +46,19 @@ class PathSource(Source):
         self.key = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
         self._label = printable(str(path))
         self._path = path.absolute()
+        self._is_folder = path.is_dir()
+        self.folder = printable(str(path.resolve() if self._is_folder else self._path.parent.resolve()))
+
+    def file_of(self, document: Document, id: str) -> str:
+        return (
+            id
+            if document.is_file and document.source == self.name and (self._is_folder or id == self._path.name)
+            else ""
+        )
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         place = Place(printable(self._path.name), self.name, self._label, options, is_named=True)
-        return read_folder(self._path, place) if self._path.is_dir() else read_path(self._path, place)
+        return read_folder(self._path, place) if self._is_folder else read_path(self._path, place)
 
 
 class PipeSource(Source):
@@ -71,13 +90,13 @@ class PipeSource(Source):
 
 
 class ObjectSource(Source):
-    name = SOURCE_NAME
-
-    def __init__(self, objects: object) -> None:
+    def __init__(self, objects: object, name: str | None = None) -> None:
+        """Pages that are given the same `name` at different times are one source."""
+        self.name, self.key = name or "python", f"named {name}" if name else ""
         self._objects = objects
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
-        return read_objects(self._objects, options.columns)
+        return read_objects(self._objects, self.name, options.columns)
 
 
 def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
@@ -88,6 +107,8 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
         path = Path(given).expanduser()
         if given == "-":
             pipes.append(PipeSource(sys.stdin.buffer, "stdin"))
+        elif urls.is_web(given):
+            raise UsageError(f"{urls.without_credentials(given)} is not a file; fetch it first with `antmap crawl`")
         elif not given or not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
             raise UsageError(f"no such file or folder: {printable(given)}")
         elif path.is_fifo():

@@ -13,7 +13,8 @@ from antmap.sources.streams import READ_ERRORS, Unreadable, decompressed, read_u
 _STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _HEADER = re.compile(
-    rb"^(content-type|content-encoding|transfer-encoding|location)[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE
+    rb"^(content-type|content-encoding|transfer-encoding|location|retry-after)[ \t]*:[ \t]*([^\r\n]*)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,8} *(;[^\r\n]*)?\r\n")
 

@@ -8,7 +8,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from antmap import limits
 from antmap.errors import AntmapWarning, UsageError
@@ -29,7 +29,8 @@ class Admitted:
     position: int  # among all inputs
     body: int  # which of the documents that were handed out holds its text
     origin: int  # which of the sources gave it
-    own_id: str  # its id within that source
+    own_id: str  # as that source gave it
+    own_path: str  # the same, and where the source holds several tables or archives, in which
 
 
 class Ledger:
@@ -58,9 +59,8 @@ class Ledger:
                 if isinstance(entry, Skip):
                     self.skipped[self.inputs] = entry
                 else:
-                    self.admitted.append(
-                        Admitted(replace(entry, body="", links=()), self.inputs, bodies, origin, entry.id)
-                    )
+                    path = f"{entry.source.removeprefix(source.name)}/{entry.id}"
+                    self.admitted.append(Admitted(_without_body(entry), self.inputs, bodies, origin, entry.id, path))
                     if entry.format != "revisit":
                         bodies += 1
                         yield entry
@@ -163,6 +163,13 @@ class Ledger:
             for same in collisions:
                 for number, document in enumerate(same[1:], 2):
                     document.id = f"{document.id} ({number})"
+
+
+def _without_body(document: Document) -> Document:
+    d = document  # spelled out, since dataclasses.replace would take longer than parsing a row of JSON
+    return Document(
+        d.id, d.source, d.format, "", d.url, "", d.date, (), d.kept, "", d.is_file, d.is_capture, d.payload_digest
+    )
 
 
 def _collisions(documents: list[Document]) -> list[list[Document]]:

@@ -11,11 +11,10 @@ from antmap.settings import Columns
 from antmap.sources.dates import iso_date
 from antmap.sources.rows import Row, cell_text, read_rows
 
-SOURCE_NAME = "python"
 _USE_READ = "to read a file or folder, pass antmap.read(path)"
 
 
-def read_objects(objects: object, columns: Columns) -> Iterator[Entry]:
+def read_objects(objects: object, source: str, columns: Columns) -> Iterator[Entry]:
     if isinstance(objects, str | bytes | os.PathLike):
         raise UsageError(f"expected a list of pages, not one {type(objects).__name__}; {_USE_READ}")
     if isinstance(objects, Mapping):
@@ -23,7 +22,7 @@ def read_objects(objects: object, columns: Columns) -> Iterator[Entry]:
     frame = _frame_rows(objects)
     if frame is None and not isinstance(objects, Iterable):
         raise UsageError(f"expected a list of pages, not {type(objects).__name__}")
-    return read_rows(_rows(objects) if frame is None else frame, SOURCE_NAME, "the pages", columns)
+    return read_rows(_rows(objects) if frame is None else frame, source, "the pages", columns)
 
 
 def _frame_rows(frame: Any) -> Iterator[Row] | None:

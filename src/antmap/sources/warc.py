@@ -26,6 +26,7 @@ from antmap.sources.streams import (
     with_head,
 )
 
+FAILURE_FIELD = "antmap-failure: "  # how antmap's crawler records a URL that it could not fetch
 _BOOKKEEPING = NonPage("request and metadata records")
 _PAGE_RECORDS = ("response", "resource", "conversion", "revisit")
 _LONGEST_HEAD = 1 << 18
@@ -148,6 +149,8 @@ def read_arc(stream: Stream, place: Place) -> Iterator[Entry]:
 
 def _entry(record: _Record, place: Place) -> Entry:
     """What one record is: a document, a skip, or only something to count."""
+    if record.type == "metadata" and (note := record.read(1000).decode("utf-8", "replace")).startswith(FAILURE_FIELD):
+        return Skip(record.url, note.removeprefix(FAILURE_FIELD).strip(), place.inner_source)
     if record.type not in _PAGE_RECORDS:
         return _BOOKKEEPING
     is_fetched = urls.is_web(record.url) or record.url.startswith(("ftp:", "file:"))

@@ -1,82 +1,107 @@
 """atlas.sqlite: the whole result, as plain tables and JSON."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields, replace
+from json.encoder import encode_basestring
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
-from antmap.errors import AntmapError
+from antmap.errors import AntmapError, UsageError
 from antmap.page import Skip
-from antmap.result import PlacedPage, Result, SourceRecord, Topic
+from antmap.result import ATLAS_FILE, LinkSuggestion, PlacedPage, Result, SourceRecord, Topic
 from antmap.settings import PaperSettings, Settings
-from antmap.version import __version__
-
-Record = TypeVar("Record")
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"antm", "big")
-_TABLES: dict[str, Any] = {"pages": PlacedPage, "topics": Topic, "skipped": Skip, "sources": SourceRecord}
-_COLUMN_TYPES: dict[Any, str] = {int: "INTEGER", int | None: "INTEGER", float: "REAL"}
+_TABLES: dict[str, Any] = {
+    "pages": PlacedPage,
+    "topics": Topic,
+    "skipped": Skip,
+    "link_suggestions": LinkSuggestion,
+    "sources": SourceRecord,
+}
+_FACTS = ("non_pages", "notes", "versions", "inputs", "changes", "topics_ever")
+_COLUMN_TYPES: dict[Any, str] = {int: "INTEGER", int | None: "INTEGER", bool: "INTEGER", float: "REAL"}
 
 
-def _json_columns(record: Any) -> list[int]:
-    return [index for index, field in enumerate(fields(record)) if get_origin(field.type) in (list, dict)]
+@dataclass(frozen=True)
+class Ownership:
+    """What a writer must know about the atlas that it would replace."""
+
+    sources: list[SourceRecord]
+    changes: list[str]
+    drawn: dict[str, str]  # the hash of each file that was drawn from it
 
 
 def _to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=int) if value else "{}" if value == {} else json.dumps(value)
+    return json.dumps(value, ensure_ascii=False, default=int)
 
 
-def _write_table(database: sqlite3.Connection, table: str, records: Iterable[Any]) -> None:
-    columns = fields(_TABLES[table])
-    declared = ", ".join(f"{column.name} {_COLUMN_TYPES.get(column.type, 'TEXT')}" for column in columns)
-    database.execute(f"CREATE TABLE {table} ({declared})")
-    values, as_json = attrgetter(*(column.name for column in columns)), _json_columns(_TABLES[table])
-
-    def row(record: Any) -> list[Any]:
-        cells = list(values(record))
-        for index in as_json:
-            cells[index] = _to_json(cells[index])
-        return cells
-
-    database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", map(row, records))
+# json.dumps would spend most of its time setting itself up for each of these small cells.
+_WRITERS: dict[Any, Callable[[Any], str]] = {
+    list: lambda strings: f"[{','.join(map(encode_basestring, strings))}]",
+    dict: lambda cells: _to_json(cells) if cells else "{}",
+}
 
 
-def _read_table(database: sqlite3.Connection, table: str) -> list[Any]:
-    record = _TABLES[table]
-    names, as_json = [column.name for column in fields(record)], _json_columns(record)
-    records = []
-    for row in database.execute(f"SELECT {', '.join(names)} FROM {table} ORDER BY rowid"):
-        cells = dict(zip(names, row, strict=True))
-        for index in as_json:
-            cells[names[index]] = json.loads(row[index])
-        records.append(record(**cells))
-    return records
+def _write_table(database: sqlite3.Connection, table: str, records: list[Any]) -> None:
+    declared = fields(_TABLES[table])
+    typed = ", ".join(f"{column.name} {_COLUMN_TYPES.get(column.type, 'TEXT')}" for column in declared)
+    database.execute(f"CREATE TABLE {table} ({typed})")
+    columns = []
+    for column in declared:
+        values, write = map(attrgetter(column.name), records), _WRITERS.get(get_origin(column.type))
+        columns.append(map(write, values) if write else values)
+    database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(declared))})", zip(*columns, strict=True))
 
 
-def write_result(path: Path, result: Result, drawn: Mapping[str, str]) -> None:
-    """Write a new file. `drawn` holds the hash of each file that was drawn from this result."""
-    about = {
-        "antmap": __version__,
-        "settings": asdict(result.settings),
-        "non_pages": result.non_pages,
-        "notes": result.notes,
-        "drawn": drawn,
-    }
+def _read_table(database: sqlite3.Connection, table: str, where: str = "1", *values: object) -> list[Any]:
+    declared = fields(_TABLES[table])
+    names = [column.name for column in declared]
+    rows = database.execute(f"SELECT {', '.join(names)} FROM {table} WHERE {where} ORDER BY rowid", values)
+    columns: list[Any] = list(zip(*rows, strict=True))
+    for number, column in enumerate(declared[: len(columns)]):
+        if get_origin(column.type) in _WRITERS:
+            columns[number] = json.loads(f"[{','.join(columns[number])}]")
+        elif column.type is bool:
+            columns[number] = map(bool, columns[number])
+    return [_TABLES[table](**dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True)]
+
+
+def write_result(path: Path, result: Result, folder: Path, drawn: Callable[[], Mapping[str, str]]) -> None:
+    """Write a new file that is to lie in `folder`. `drawn` is asked last for the hashes of the drawn files."""
+    from antmap.store.arrays import write_index
+
+    stored = replace(result, sources=[replace(source, folder=source.path_from(folder)) for source in result.sources])
     with closing(sqlite3.connect(path)) as database, database:
         # The file is renamed into place when it is whole, so it needs no journal.
         database.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+            "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
             f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-            "CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT)"
+            "CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT); BEGIN"
         )
-        database.executemany("INSERT INTO about VALUES (?, ?)", [(key, _to_json(about[key])) for key in about])
         for table in _TABLES:
-            _write_table(database, table, getattr(result, table))
+            _write_table(database, table, getattr(stored, table))
+        write_index(database, result.contents)
+        about = {name: getattr(result, name) for name in _FACTS} | {
+            "settings": asdict(result.settings),
+            "drawn": drawn(),
+        }
+        database.executemany("INSERT INTO about VALUES (?, ?)", [(key, _to_json(about[key])) for key in about])
+
+
+def atlas_file(path: str | os.PathLike[str]) -> Path:
+    """The file that the user means by an output folder, or by the file itself."""
+    given = Path(path).expanduser()
+    file = given / ATLAS_FILE if given.is_dir() else given
+    if not file.exists():
+        raise UsageError(f"no atlas at {given}")
+    return file
 
 
 @contextmanager
@@ -92,8 +117,8 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
                     f"{path} has format {version}, and this antmap reads up to {FORMAT_VERSION}; upgrade antmap"
                 )
             yield database
-    except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
-        raise AntmapError(f"{path} is damaged, or is not an antmap atlas ({error})") from error
+    except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
+        raise AntmapError(f"{path} is damaged, or is not an antmap atlas ({str(error)[:100]})") from error
 
 
 def _about(database: sqlite3.Connection) -> dict[str, Any]:
@@ -101,20 +126,43 @@ def _about(database: sqlite3.Connection) -> dict[str, Any]:
 
 
 def _settings(stored: dict[str, Any]) -> Settings:
-    paper = stored.pop("paper")
-    return Settings(**stored, paper=paper and PaperSettings(**paper))
+    paper, stop_words = stored.pop("paper"), stored.pop("stop_words")
+    return Settings(**stored, paper=paper and PaperSettings(**paper), stop_words=tuple(stop_words))
 
 
 def read_result(path: Path) -> Result:
+    from antmap.store.arrays import read_index
+
     with _opened(path) as database:
         about = _about(database)
-        tables = {table: _read_table(database, table) for table in _TABLES}
-        return Result(
-            **tables, non_pages=about["non_pages"], settings=_settings(about["settings"]), notes=about["notes"]
-        )
+        tables: dict[str, Any] = {table: _read_table(database, table) for table in _TABLES}
+        result = Result(**tables, **{name: about[name] for name in _FACTS}, settings=_settings(about["settings"]))
+        result.index = read_index(database, len(result.pages))
+        if {(page.topic, page.subtopic) for page in result.pages} - {(t.topic, t.subtopic) for t in result.topics}:
+            raise ValueError("a page is in no topic")
+    here = path.parent.resolve()
+    result.sources = [replace(s, folder=s.folder and os.path.normpath(here / s.folder)) for s in result.sources]
+    return result
 
 
-def read_ownership(path: Path) -> tuple[list[SourceRecord], dict[str, str]]:
-    """The sources of a stored atlas, and the hashes of the files that were drawn from it."""
+def read_topics(path: Path) -> list[Topic]:
     with _opened(path) as database:
-        return _read_table(database, "sources"), _about(database)["drawn"]
+        return _read_table(database, "topics")
+
+
+def read_pages(path: Path, column: str, values: Iterable[object]) -> list[PlacedPage]:
+    """The pages that have one of these values in a column, without the cost of reading all."""
+    with _opened(path) as database:
+        listed = list(values)
+        return _read_table(database, "pages", f"{column} IN ({', '.join('?' * len(listed))})", *listed)
+
+
+def read_skips(path: Path, id: str) -> list[Skip]:
+    with _opened(path) as database:
+        return _read_table(database, "skipped", "id = ?", id)
+
+
+def read_ownership(path: Path) -> Ownership:
+    with _opened(path) as database:
+        about = _about(database)
+        return Ownership(_read_table(database, "sources"), about["changes"], about["drawn"])

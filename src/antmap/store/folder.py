@@ -11,12 +11,12 @@ from itertools import count
 from pathlib import Path
 
 from antmap.errors import AntmapError, AntmapWarning, UsageError
+from antmap.parallel import beside
 from antmap.result import ATLAS_FILE, DRAWN_FILES, Result
 from antmap.store.database import read_ownership, write_result
 
 _STAGING = ".antmap-new"
 _LOCK = ".antmap-lock"
-_LOCK_SECONDS = 24 * 60 * 60
 
 
 def _hash(path: Path) -> str:
@@ -24,8 +24,10 @@ def _hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check_writable(folder: Path, source_keys: Collection[str] | None, overwrite: bool) -> dict[str, str]:
-    """Stop if writing here would replace something else. `source_keys` is None while they are not known.
+def check_writable(
+    folder: Path, source_keys: Collection[str] | None, changes: list[str] | None, overwrite: bool
+) -> dict[str, str]:
+    """Stop if writing an atlas of these sources, with these changes, would lose something. None is "not known yet".
 
     Returns the hash of each file that antmap wrote here; the atlas itself has none.
     """
@@ -38,42 +40,72 @@ def check_writable(folder: Path, source_keys: Collection[str] | None, overwrite:
             raise AntmapError(f"{folder / name} belongs to no atlas; {advice} to move it aside")
         return {}
     try:
-        sources, drawn = read_ownership(folder / ATLAS_FILE)
+        stored = read_ownership(folder / ATLAS_FILE)
     except AntmapError as error:
         if overwrite:
             return {}
         raise AntmapError(f"{error}; {advice} to move it aside") from None
-    if not overwrite and source_keys is not None and {source.key for source in sources} != set(source_keys):
-        names = ", ".join(source.name for source in sources[:3]) + (", ..." if len(sources) > 3 else "")
+    if not overwrite and changes is not None and changes[: len(stored.changes)] != stored.changes:
+        last = stored.changes[-1].partition(" #")[0]
+        raise AntmapError(f"the atlas in {folder} has been changed ({last}), and that would be lost; {advice}")
+    held = {source.key for source in stored.sources}
+    if (
+        not overwrite
+        and source_keys is not None
+        and not (held <= set(source_keys) if changes else held == set(source_keys))
+    ):
+        names = ", ".join(source.name for source in stored.sources[:3]) + (", ..." if len(held) > 3 else "")
         raise AntmapError(f"{folder} holds an atlas of other sources ({names}); {advice}")
-    return drawn | {ATLAS_FILE: ""}
+    return stored.drawn | {ATLAS_FILE: ""}
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Wait for other writers. The system frees the lock of one that was killed."""
+def _writing(folder: Path) -> Iterator[None]:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # SQLite's file lock works alike on every system.
-        with closing(sqlite3.connect(folder / _LOCK, timeout=_LOCK_SECONDS)) as lock:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-            yield
+        yield
     except (OSError, sqlite3.Error) as error:
         raise AntmapError(f"cannot write to {folder}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def write_folder(folder: Path, result: Result, draw: Callable[[Result, Path], None], overwrite: bool) -> None:
-    """Store a result, with the files that `draw` puts in the folder that it is given."""
-    keys = [source.key for source in result.sources]
-    check_writable(folder, None, overwrite)
-    with locked(folder):
-        own = check_writable(folder, keys, overwrite)
-        staging = folder / _STAGING
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait for other writers. SQLite's file lock works alike on every system, and dies with its holder."""
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / _LOCK, timeout=0.2)
+    with closing(lock):
+        with _writing(folder):
+            while not _acquire(lock):
+                pass
+        yield
+
+
+def _acquire(lock: sqlite3.Connection) -> bool:
+    """Waits only briefly, so that Ctrl-C is heard."""
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
+
+
+def write_folder(folder: Path, result: Result, draw: Callable[[Result, Path, Path], None], overwrite: bool) -> None:
+    """Store a result in a folder that is `locked`, with the files that `draw` makes for it in a scratch folder."""
+    own = check_writable(folder, [source.key for source in result.sources], result.changes, overwrite)
+    staging = folder / _STAGING
+
+    def draw_and_hash() -> dict[str, str]:
+        draw(result, staging, folder)
+        return {name: _hash(staging / name) for name in DRAWN_FILES}
+
+    with _writing(folder):
         shutil.rmtree(staging, ignore_errors=True)  # left by a run that was killed
         staging.mkdir()
         try:
-            draw(result, staging)
-            write_result(staging / ATLAS_FILE, result, {name: _hash(staging / name) for name in DRAWN_FILES})
+            with beside(draw_and_hash) as drawn:
+                write_result(staging / ATLAS_FILE, result, folder, drawn)
             with (staging / ATLAS_FILE).open("r+b") as file:
                 os.fsync(file.fileno())
             _swap(folder, staging, own)

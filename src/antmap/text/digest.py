@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from antmap.index import Links
 from antmap.page import Document
 from antmap.parallel import map_processes
 from antmap.text.content import Content, NoPage
 from antmap.text.extract import extract
-from antmap.text.links import Links, gather_links
+from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
 from antmap.text.walls import TITLE_SEPARATOR
 from antmap.text.words import Words, split_words

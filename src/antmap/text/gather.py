@@ -8,11 +8,13 @@ from functools import partial
 
 import numpy as np
 
+from antmap.arrays import Ints
 from antmap.errors import AntmapError, UsageError
+from antmap.index import Links, join_links
 from antmap.progress import Progress
 from antmap.sources.ledger import Admitted, Ledger
 from antmap.text.digest import Summary, digest, lost_digest, map_documents
-from antmap.text.links import Links, page_addresses, resolve_links
+from antmap.text.links import page_addresses
 from antmap.text.pile import Pile
 from antmap.text.words import Words, WordsBuilder
 
@@ -26,6 +28,17 @@ class Gathered:
     summaries: list[Summary]
     words: Words
     links: Links
+
+    def addresses(self) -> Ints:
+        pairs = zip(self.pages, self.summaries, strict=True)
+        own = (
+            (
+                page.document if page.document.id == page.own_id else replace(page.document, id=page.own_id),
+                summary.claimed_url,
+            )
+            for page, summary in pairs
+        )
+        return page_addresses(list(own))
 
     def source_keys(self) -> list[str]:
         """The identity of each source. One that has no path is known by its pages."""
@@ -72,11 +85,7 @@ def gather(
     pages = sorted(ledger.admitted, key=lambda page: (summaries[page.body].fingerprint, page.document.id))
     bodies = np.array([page.body for page in pages])
     summaries = [summaries[page.body] for page in pages]
-    addresses = [
-        page_addresses(replace(page.document, id=page.own_id), summary.claimed_url)
-        for page, summary in zip(pages, summaries, strict=True)
-    ]
-    return Gathered(ledger, pages, summaries, words.build().take(bodies), resolve_links(links, bodies, addresses))
+    return Gathered(ledger, pages, summaries, words.build().take(bodies), join_links(links).take(bodies))
 
 
 def _sure_pages(ledger: Ledger, summaries: list[Summary]) -> int:

@@ -7,12 +7,13 @@ import numpy as np
 from resiliparse.parse.lang import detect_fast
 from scipy import sparse
 
-from antmap.arrays import Ints, members, spans
+from antmap.arrays import Ints, members, offsets
+from antmap.parallel import map_blocks
 from antmap.text.scripts import LATIN, main_script
 from antmap.text.stop_words import listed_languages, stop_words
 from antmap.text.words import Words
 
-_WORDS_A_PAGE = 200
+_WORDS_A_PAGE = 100
 _SAMPLE_PAGES = 200
 _LEAST_STOP_SHARE = 0.15  # of a page's words; prose has twice as many or more
 _LEAD = 1.5  # how many times the stop words of the pile's language another needs, to take a page from it
@@ -32,8 +33,8 @@ def _languages_of_words() -> dict[str, list[int]]:
     return holders
 
 
-def _stop_word_counts(words: Words, lowered: list[str], lengths: Ints) -> Ints:
-    """(pages, listed languages), among the first `lengths` words of each page."""
+def _stop_word_counts(words: Words, lowered: list[str]) -> tuple[Ints, Ints]:
+    """(pages, listed languages) among the first words of each page, and how many words those are."""
     holders = _languages_of_words()
     stops = [number for number, word in enumerate(lowered) if word in holders]
     is_listed = np.zeros((len(stops) + 1, len(listed_languages())), np.int16)
@@ -41,17 +42,21 @@ def _stop_word_counts(words: Words, lowered: list[str], lengths: Ints) -> Ints:
         is_listed[row, holders[lowered[number]]] = 1
     rows = np.zeros(len(lowered), np.int32)
     rows[stops] = np.arange(1, len(is_listed))
-    found = rows[words.tokens[spans(words.token_starts[:-1], lengths)]]
-    kept = np.flatnonzero(found)
-    entries = np.ones(len(kept), np.int16), found[kept], kept.searchsorted(np.append(0, lengths.cumsum()))
-    counts: Ints = sparse.csr_array(entries, (len(lengths), len(is_listed))) @ is_listed
-    return counts
+
+    def count(block: slice) -> tuple[Ints, Ints]:
+        places, lengths = words.openings(np.arange(block.start, block.stop), _WORDS_A_PAGE)
+        found = rows[words.tokens[places]]
+        kept = np.flatnonzero(found)
+        entries = np.ones(len(kept), np.int16), found[kept], kept.searchsorted(offsets(lengths))
+        return sparse.csr_array(entries, (len(lengths), len(is_listed))) @ is_listed, lengths
+
+    counts, lengths = zip(*map_blocks(count, len(words.page_lengths), 4096), strict=True)
+    return np.vstack(counts), np.concatenate(lengths)
 
 
 def vote_languages(words: Words, lowered: list[str], scripts: Sequence[str], samples: Sequence[str]) -> list[str]:
     """A language for each page, given its script and a sample of its text."""
-    lengths = np.minimum(np.diff(words.token_starts), _WORDS_A_PAGE)
-    counts = _stop_word_counts(words, lowered, lengths)
+    counts, lengths = _stop_word_counts(words, lowered)
     names, numbers = np.unique(scripts, return_inverse=True)
     chosen = np.empty(len(scripts), object)
     for script, pages in zip(names, members(numbers), strict=True):

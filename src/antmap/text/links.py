@@ -1,36 +1,21 @@
 """Links: where each one leads, and which of them lead to pages in the pile."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from urllib.parse import quote, unquote
 
 import numpy as np
 
 from antmap import urls
-from antmap.arrays import Ints, offsets, spans
+from antmap.arrays import Ints, unique_hashes
+from antmap.index import NO_ADDRESS, Links
 from antmap.page import Document
 from antmap.text.content import Content
 
 _LOCAL = "file://"
 _HOST_FOLDER = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)+[a-z]{2,})/")
-
-
-@dataclass(frozen=True)
-class Links:
-    """The links of many pages, end to end. A target is the hash of an address, or once resolved a page's index."""
-
-    counts: Ints  # for each page
-    targets: Ints
-    anchors: Ints  # each is an index into anchor_texts
-    anchor_texts: list[str]
-
-    @property
-    def origins(self) -> Ints:
-        return np.repeat(np.arange(len(self.counts)), self.counts)
 
 
 def _local_url(document: Document) -> str:
@@ -68,8 +53,7 @@ def _addressed_links(document: Document, content: Content) -> Iterator[tuple[str
 
 
 def _hashes(addresses: Iterable[str]) -> Ints:
-    digests = b"".join(hashlib.blake2b(urls.key(url).encode(), digest_size=8).digest() for url in addresses)
-    return np.frombuffer(digests, np.int64)
+    return unique_hashes(map(urls.key, addresses))
 
 
 def gather_links(pages: Sequence[tuple[Document, Content]]) -> Links:
@@ -82,32 +66,29 @@ def gather_links(pages: Sequence[tuple[Document, Content]]) -> Links:
     )
 
 
-def page_addresses(document: Document, claimed_url: str) -> list[str]:
-    """All the addresses under which links may know a document, the surest first."""
-    by_id = "" if document.is_file or document.is_capture else document.id
-    return [_local_url(document), document.url, claimed_url, mirrored_url(document), by_id]
+def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:
+    """For each document and the URL that it claims, all the addresses by which links may know it, the surest first."""
+    listed = [
+        address
+        for document, claimed_url in documents
+        for address in (
+            _local_url(document),
+            document.url,
+            claimed_url,
+            mirrored_url(document),
+            "" if document.is_file or document.is_capture else document.id,
+        )
+    ]
+    hashes = np.full(len(listed), NO_ADDRESS, np.int64)
+    hashes[np.fromiter(map(bool, listed), bool)] = _hashes(filter(None, listed))
+    return hashes.reshape(len(documents), -1)
 
 
-def resolve_links(batches: list[Links], bodies: Ints, addresses: Sequence[list[str]]) -> Links:
-    """The links between pages, each pair once. `bodies` says which document of the batches each page is."""
-    ranked = [(url, page) for urls_ in zip(*addresses, strict=True) for page, url in enumerate(urls_) if url]
-    if not ranked or not any(len(batch.targets) for batch in batches):
-        return Links(np.zeros(len(bodies), np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64), [])
-    known, first = np.unique(_hashes(url for url, _ in ranked), return_index=True)
-    holders = np.array([page for _, page in ranked])[first]
-    texts: dict[str, int] = defaultdict(count().__next__)
-    counts, targets, anchors = [], [], []
-    for batch in batches:
-        places = np.minimum(known.searchsorted(batch.targets), len(known) - 1)
-        found = known[places] == batch.targets
-        used, numbers = np.unique(batch.anchors[found], return_inverse=True)
-        counts.append(np.bincount(batch.origins[found], minlength=len(batch.counts)))
-        targets.append(holders[places[found]])
-        anchors.append(np.array([texts[" ".join(batch.anchor_texts[i].split())] for i in used], np.int64)[numbers])
-    lengths = np.concatenate(counts)
-    chosen = spans(offsets(lengths)[bodies], lengths[bodies])
-    origin, target = np.repeat(np.arange(len(bodies)), lengths[bodies]), np.concatenate(targets)[chosen]
-    kept = np.unique(origin * len(bodies) + target, return_index=True)[1]
-    kept = kept[origin[kept] != target[kept]]
-    anchor = np.concatenate(anchors)[chosen[kept]]
-    return Links(np.bincount(origin[kept], minlength=len(bodies)), target[kept], anchor, list(texts))
+def without_outside_anchors(links: Links, addresses: Ints) -> Links:
+    """Only the anchors of links to pages are of use. The others are most of them, and much of a page's text."""
+    inside = np.flatnonzero(links.find(addresses) >= 0)
+    used, numbers = np.unique(links.anchors[inside], return_inverse=True)
+    texts: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    anchors = np.zeros(len(links.targets), np.int32)
+    anchors[inside] = np.array([texts[" ".join(links.anchor_texts[i].split())] for i in used], np.int32)[numbers]
+    return Links(links.counts, links.targets, anchors, list(texts))

@@ -33,3 +33,16 @@ def stop_words(language: str) -> frozenset[str]:
 def listed_languages() -> list[str]:
     """The languages that have a list, English first."""
     return ["en", *sorted(set(stopwordsiso.langs()) - {"en"})]
+
+
+# Words that stay in the vectors, where they can tell kinds of pages apart, and that would say nothing in a name.
+FILLER = frozenset(
+    """
+    able according actually appreciated article articles available best better big called click com come comes day days
+    edu etc example find first give given go going good great help hi home homepage htm html http https include includes
+    including info information know known last like link links look looking lot made make makes making mr mrs ms need
+    official offers org page pages people please provide provides providing put see seems site sites take tell thank
+    thanks thing things think three time told try two use used uses using want way website welcome writes wrote www year
+    years
+    """.split()
+)

@@ -1,80 +1,156 @@
-"""Words to terms: lower case, stop words and stems, each in the language of its page."""
+"""The vocabulary of a pile, and each page's counts of its terms and of their pairs."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
-import Stemmer
 from scipy import sparse
 
-from antmap.arrays import Ints, Sparse
-from antmap.text.stop_words import stop_words
-from antmap.text.words import Words
+from antmap.arrays import Bools, Floats, Ints, Sparse, mix, offsets, quick_hashes, spread_sample
+from antmap.index import PAIR_COLUMNS
+from antmap.kernel import kernel
+from antmap.parallel import map_blocks
+from antmap.text.stems import TermRules
+from antmap.text.words import STOP, Words
 
 NO_TERM = -1
-_LONGEST_TERM = 40
-
-ToTerms: TypeAlias = Callable[[list[str], str], list[str]]
-"""From words in lower case and their language to the term of each, or "" for one that says nothing."""
+_TITLE_COUNT = 3
+_OPENING_WORDS = 50  # these say what a page is, and count once more
+_PAIRED_WORDS = 100
+_PAGES_A_TASK = 4096
 
 
 @dataclass(frozen=True)
 class Terms:
-    vocabulary: list[str]  # sorted, so that nothing depends on the order of the input
-    of_tokens: Ints  # an index into the vocabulary for each token, or NO_TERM
-    counts: Sparse  # (pages, terms)
+    """Which term each word of some pages is."""
+
+    words: Words
+    vocabulary: list[str]
+    table: Ints  # (languages, spellings): an index into the vocabulary, or NO_TERM
+    page_languages: Ints  # each page's row of the table
+
+    def openings(self, pages: Ints, most: int) -> tuple[Ints, Ints, Ints]:
+        """The places of the first words of these pages, their terms, and how many each page has."""
+        places, lengths = self.words.openings(pages, most)
+        languages = np.repeat(self.page_languages[pages], lengths) if len(self.table) > 1 else 0
+        return places, self.table[languages, self.words.tokens[places]], lengths
+
+    def usual_spellings(self) -> list[str]:
+        """For each term, the commonest of its words."""
+        words = self.words
+        places, _ = words.openings(spread_sample(len(words.page_lengths), 5000), 300)
+        uses = np.bincount(words.tokens[places], minlength=len(words.spellings))
+        _, spellings = np.nonzero(self.table != NO_TERM)
+        terms = self.table[self.table != NO_TERM]
+        # Ties go by the words themselves, since their numbers depend on the order of the input.
+        merit = uses[spellings] << 32 | (quick_hashes(words.spellings)[spellings] >> np.uint64(32)).astype(np.int64)
+        best = np.full(len(self.vocabulary), -1)
+        np.maximum.at(best, terms, merit)
+        chosen = np.full(len(self.vocabulary), -1)
+        chosen[terms[merit == best[terms]]] = spellings[merit == best[terms]]
+        return [
+            words.spellings[i] if i >= 0 else term for i, term in zip(chosen.tolist(), self.vocabulary, strict=True)
+        ]
 
 
-def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
-    try:
-        stem: Callable[[list[str]], list[str]] = Stemmer.Stemmer(language, 0).stemWords
-    except KeyError:
-        return list
-    return stem
-
-
-def plain_terms(lowered: list[str], language: str) -> list[str]:
-    stops = stop_words(language)
-    return ["" if word in stops else word for word in lowered]
-
-
-def stemmed_terms(lowered: list[str], language: str, ignored: Collection[str] = ()) -> list[str]:
-    """Numbers and single letters say nothing either. `ignored` words are left out in all their forms."""
-    stops, stem = stop_words(language), _stemmer(language)
-    # The longest part is the word in "Alzheimer's" and in "l'hôtel".
-    bases = [word if "'" not in word or word in stops else max(word.split("'"), key=len) for word in lowered]
-    bases = ["" if base in stops or not 1 < len(base) <= _LONGEST_TERM or base.isdigit() else base for base in bases]
-    ignored_terms = set(stem(list(ignored)))
-    return ["" if term in ignored_terms else term for term in stem(bases)]
+@kernel("void(i4[::1], i8[::1], i4[::1], i8[::1], i8[::1], b1[:, ::1])")
+def _mark_used(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, languages: Ints, is_used: Bools) -> None:
+    for page, language in enumerate(languages):
+        for block in range(first_blocks[page], first_blocks[page + 1]):
+            for place in range(starts[block], starts[block] + lengths[block]):
+                is_used[language, tokens[place]] = True
 
 
 def find_terms(
-    words: Words, lowered: list[str], languages: Sequence[str], to_terms: ToTerms, title_count: int
+    words: Words, lowered: list[str], languages: Sequence[str], rules: TermRules, known: Sequence[str] = ()
 ) -> Terms:
-    """The terms of pages in the given languages. `lowered` is each spelling in lower case."""
+    """New terms follow the `known` ones in sorted order, so that nothing depends on the order of the input."""
     names, page_languages = np.unique(languages, return_inverse=True)
-    token_languages = np.repeat(page_languages.astype(np.uint8), np.diff(words.token_starts))
-    found = []
-    for number, language in enumerate(names.tolist()):
-        tokens = np.flatnonzero(token_languages == number) if len(names) > 1 else slice(None)
-        used = np.flatnonzero(np.bincount(words.tokens[tokens], minlength=len(lowered)))
-        found.append((tokens, used, to_terms([lowered[spelling] for spelling in used.tolist()], language)))
-    vocabulary = sorted({term for *_, terms in found for term in terms} - {""})
-    numbers = {term: number for number, term in enumerate(vocabulary)} | {"": NO_TERM}
-    of_tokens = np.empty(len(words.tokens), np.int32)
-    for tokens, used, terms in found:
-        of_spellings = np.empty(len(lowered), np.int32)
-        of_spellings[used] = [numbers[term] for term in terms]
-        of_tokens[tokens] = of_spellings[words.tokens[tokens]]
-    weights = np.repeat(np.where(words.in_title, title_count, 1).astype(np.float32), words.block_lengths)
-    return Terms(vocabulary, of_tokens, count_terms(of_tokens, words.token_starts, len(vocabulary), weights))
+    is_used = np.zeros((len(names), len(lowered)), bool)
+    _mark_used(*words.kernel_parts(), page_languages, is_used)
+    found = [
+        rules.terms([lowered[spelling] for spelling in np.flatnonzero(used).tolist()], language)
+        for used, language in zip(is_used, names.tolist(), strict=True)
+    ]
+    vocabulary = [*known, *sorted(set().union(*found).difference(known, [""]))]
+    numbers = dict(zip(vocabulary, range(len(vocabulary)), strict=True)) | {"": NO_TERM}
+    table = np.full(is_used.shape, NO_TERM, np.int32)
+    table[is_used] = [numbers[term] for terms in found for term in terms]
+    return Terms(words, vocabulary, table, page_languages)
 
 
-def count_terms(of_tokens: Ints, starts: Ints, terms: int, weights: np.ndarray) -> Sparse:
-    """(pages, terms), from the term of each token and where each page's tokens start."""
-    kept = np.flatnonzero(of_tokens != NO_TERM)
-    counts = sparse.csr_array((weights[kept], of_tokens[kept], kept.searchsorted(starts)), (len(starts) - 1, terms))
-    counts = counts.tocsc()  # sorts in linear time
-    counts.sum_duplicates()
-    return counts.tocsr()
+@kernel(
+    "i8(i4[::1], i8[::1], i4[::1], i8[::1], b1[::1], i8[::1], i4[:, ::1], i8, i8, i4[::1], i4[::1], i4[::1], f4[::1])"
+)
+def _count(
+    tokens: Ints,
+    starts: Ints,
+    lengths: Ints,
+    first_blocks: Ints,
+    in_title: Bools,
+    languages: Ints,
+    table: Ints,
+    title_count: int,
+    opening: int,
+    entry_of: Ints,
+    row_starts: Ints,
+    columns: Ints,
+    counts: Floats,
+) -> int:
+    entries = 0
+    for page, language in enumerate(languages):
+        seen = 0
+        for block in range(first_blocks[page], first_blocks[page + 1]):
+            for place in range(starts[block], starts[block] + lengths[block]):
+                term = table[language, tokens[place]]
+                seen += 1
+                if term != NO_TERM:
+                    if entry_of[term] < row_starts[page]:
+                        entry_of[term], columns[entries], counts[entries] = entries, term, 0
+                        entries += 1
+                    counts[entry_of[term]] += (title_count if in_title[block] else 1) + (seen <= opening)
+        row_starts[page + 1] = entries
+    return entries
+
+
+def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
+    """(pages, terms). Plain counts give every word 1."""
+    emphasis = (1, 0) if is_plain else (_TITLE_COUNT, _OPENING_WORDS)
+
+    def count(block: slice) -> Sparse:
+        words = terms.words.take(np.arange(block.start, block.stop))
+        room, size = words.block_lengths.sum(), len(terms.vocabulary)
+        starts, columns, counts = (
+            np.zeros(len(words.page_lengths) + 1, np.int32),
+            np.empty(room, np.int32),
+            np.empty(room, np.float32),
+        )
+        given = *words.kernel_parts(), words.in_title, terms.page_languages[block], terms.table, *emphasis
+        entries = _count(*given, np.full(size, -1, np.int32), starts, columns, counts)
+        small = np.minimum(counts[:entries], np.iinfo(np.uint16).max).astype(np.uint16)
+        return sparse.csr_array((small, columns[:entries].copy(), starts), (len(starts) - 1, size))
+
+    return sparse.vstack(map_blocks(count, len(terms.page_languages), _PAGES_A_TASK), "csr")
+
+
+def count_pairs(terms: Terms) -> Sparse:
+    """(pages, PAIR_COLUMNS): the terms that stand side by side early in each page."""
+    hashes = np.append(quick_hashes(terms.vocabulary), np.uint64(0))
+
+    def count(block: slice) -> Sparse:
+        places, found, lengths = terms.openings(np.arange(block.start, block.stop), _PAIRED_WORDS)
+        seconds = (
+            np.flatnonzero((found[1:] != NO_TERM) & (found[:-1] != NO_TERM) & (terms.words.gaps[places[1:]] != STOP))
+            + 1
+        )
+        columns = mix(hashes[found[seconds - 1]] * np.uint64(3) + hashes[found[seconds]]) % np.uint64(PAIR_COLUMNS)
+        entries = (
+            np.ones(len(seconds), np.uint16),
+            columns.astype(np.int32),
+            seconds.searchsorted(offsets(lengths)).astype(np.int32),
+        )
+        pairs = sparse.csr_array(entries, (len(lengths), PAIR_COLUMNS))
+        pairs.sum_duplicates()
+        return pairs
+
+    return sparse.vstack(map_blocks(count, len(terms.page_languages), _PAGES_A_TASK), "csr")

@@ -6,10 +6,10 @@ expression, and leaves the scripts that have no spaces to ICU.
 
 import re
 import unicodedata
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
@@ -33,56 +33,53 @@ _LONGEST_RUN = 2000  # ICU's dictionaries slow down on endless runs
 
 @dataclass(frozen=True)
 class Words:
-    """The words of many pages, end to end. A page is a run of blocks, and a block is a run of tokens."""
+    """The words of many pages. A page is a run of blocks, and a block is a run of tokens.
+
+    Blocks point into the tokens, so pages are reordered and blocks emptied without copying any.
+    """
 
     spellings: list[str]
     tokens: Ints  # each is an index into spellings
     gaps: Ints  # for each token
+    block_starts: Ints
     block_lengths: Ints
     in_title: Bools  # for each block
     page_lengths: Ints  # in blocks
 
-    @property
+    @cached_property
     def block_pages(self) -> Ints:
         return np.repeat(np.arange(len(self.page_lengths), dtype=np.int32), self.page_lengths)
 
-    @property
-    def token_starts(self) -> Ints:
-        """Where each page's tokens start, then where the last page's end."""
-        return offsets(self.block_lengths)[offsets(self.page_lengths)]
+    @cached_property
+    def first_blocks(self) -> Ints:
+        """Of each page, then where the last page's blocks end."""
+        return offsets(self.page_lengths)
 
     def take(self, pages: Ints) -> "Words":
         """These pages, in this order."""
-        blocks = spans(offsets(self.page_lengths)[pages], self.page_lengths[pages])
-        starts = self.token_starts
-        tokens = spans(starts[pages], np.diff(starts)[pages])
-        per_block = self.block_lengths[blocks], self.in_title[blocks]
-        return Words(self.spellings, self.tokens[tokens], self.gaps[tokens], *per_block, self.page_lengths[pages])
+        blocks = spans(self.first_blocks[pages], self.page_lengths[pages])
+        per_block = self.block_starts[blocks], self.block_lengths[blocks], self.in_title[blocks]
+        return Words(self.spellings, self.tokens, self.gaps, *per_block, self.page_lengths[pages])
 
     def emptied(self, blocks: Bools) -> "Words":
         """The same blocks, with the words of some taken out."""
-        kept = np.repeat(~blocks, self.block_lengths)
-        lengths = np.where(blocks, 0, self.block_lengths)
-        return replace(self, tokens=self.tokens[kept], gaps=self.gaps[kept], block_lengths=lengths)
+        return replace(self, block_lengths=np.where(blocks, 0, self.block_lengths))
 
-    def text(self, start: int, stop: int) -> str:
+    def openings(self, pages: Ints, most: int) -> tuple[Ints, Ints]:
+        """Where in `tokens` the first `most` words of each of these pages are, and how many each has."""
+        some = self.take(pages)
+        before = offsets(some.block_lengths)
+        page_starts = before[some.first_blocks]
+        lengths = np.clip(most - before[:-1] + page_starts[some.block_pages], 0, some.block_lengths)
+        return spans(some.block_starts, lengths), np.minimum(np.diff(page_starts), most)
+
+    def text(self, places: Ints) -> str:
         """Tokens spelled out again, with commas for all other punctuation."""
-        pairs = zip(self.gaps[start:stop].tolist(), self.tokens[start:stop].tolist(), strict=True)
+        pairs = zip(self.gaps[places].tolist(), self.tokens[places].tolist(), strict=True)
         return "".join(GAP_TEXT[gap] + self.spellings[token] for gap, token in pairs).lstrip(", -")
 
-
-def spelling_hashes(spellings: Sequence[str]) -> Ints:
-    """A 64-bit number for each word, whatever its case. All numbers are one word, as dates in a footer should be."""
-    folded = (b"0" if spelling.isdigit() else spelling.lower().encode() for spelling in spellings)
-    return mix(np.fromiter(map(zlib.crc32, folded), np.uint64, len(spellings)))
-
-
-def mix(values: Ints) -> Ints:
-    """The finishing step of SplitMix64, so that sums of hashes collide no more than chance has it."""
-    mixed: Ints = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
+    def kernel_parts(self) -> tuple[Ints, Ints, Ints, Ints]:
+        return self.tokens, self.block_starts, self.block_lengths, self.first_blocks
 
 
 def _segment(string: str) -> list[tuple[str, int]]:
@@ -120,7 +117,8 @@ def split_words(pages: Sequence[tuple[list[str], list[str]]]) -> Words:
     parts = np.array([(len(title), len(body)) for title, body in pages], np.int64).reshape(-1, 2)
     in_title = np.repeat(np.tile([True, False], len(pages)), parts.ravel())
     words = tokens[is_word] - len(_MARKS)
-    return Words(spellings[len(_MARKS) :], words, gaps[is_word], block_lengths, in_title, parts.sum(axis=1))
+    blocks_of = offsets(block_lengths)[:-1], block_lengths, in_title, parts.sum(axis=1)
+    return Words(spellings[len(_MARKS) :], words, gaps[is_word], *blocks_of)
 
 
 def _expand(strings: list[str], stream: Ints) -> tuple[list[str], Ints, Ints]:
@@ -162,6 +160,6 @@ class WordsBuilder:
         )
 
     def build(self) -> Words:
-        columns = [np.concatenate(column) for column in zip(*self._parts, strict=True)]
+        tokens, gaps, lengths, in_title, page_lengths = map(np.concatenate, zip(*self._parts, strict=True))
         self._parts.clear()
-        return Words(list(self._numbers), *columns)
+        return Words(list(self._numbers), tokens, gaps, offsets(lengths)[:-1], lengths, in_title, page_lengths)

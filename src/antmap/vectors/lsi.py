@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Floats, Sparse
+from antmap.arrays import Floats, Sparse, spread_sample
+from antmap.parallel import map_blocks
 from antmap.vectors.products import dense_times, inner_products, sparse_times
 
 _SPARE_DIMENSIONS = 10
-_POWER_STEPS = 4
+_POWER_STEPS = 3
+_MOST_ROWS = 30_000  # more would change the leading directions little
 
 
 def leading_eigenvectors(symmetric: Floats, count: int, tolerance: float = 1e-6) -> tuple[Floats, Floats]:
@@ -31,15 +33,22 @@ def lsi(rows: Sparse, dimensions: int) -> Floats:
     """
     if not rows.nnz:
         return np.zeros((rows.shape[0], 1), np.float32)
-    columns = rows.T.tocsr()
-    width = min(dimensions + _SPARE_DIMENSIONS, *rows.shape)
-    image: Floats = np.random.default_rng(0).standard_normal((rows.shape[0], width), np.float32)
-    image = sparse_times(rows, sparse_times(columns, image))
+    sample = rows[spread_sample(rows.shape[0], _MOST_ROWS)] if rows.shape[0] > _MOST_ROWS else rows
+    used = np.flatnonzero(np.bincount(sample.indices))
+    sample = sample[:, used] if sample is not rows else sample
+    columns = sample.T.tocsr()
+    width = min(dimensions + _SPARE_DIMENSIONS, *sample.shape)
+    image: Floats = np.random.default_rng(0).standard_normal((sample.shape[0], width), np.float32)
+    image = sparse_times(sample, sparse_times(columns, image))
     for _ in range(_POWER_STEPS):
         basis = _orthonormal(image)
-        image = sparse_times(rows, sparse_times(columns, basis))
+        term_image = sparse_times(columns, basis)
+        image = sparse_times(sample, term_image)
     squares, rotation = leading_eigenvectors(inner_products(basis, image), dimensions)
-    return dense_times(image, rotation / np.sqrt(squares))
+    if sample is rows:
+        return dense_times(image, rotation / np.sqrt(squares))
+    term_vectors = dense_times(term_image, rotation / np.sqrt(squares))
+    return np.vstack(map_blocks(lambda block: sparse_times(rows[block][:, used], term_vectors), rows.shape[0], 1 << 14))
 
 
 @dataclass(frozen=True)

@@ -1,50 +1,92 @@
 """Each page's nearest pages, and the graph that they make."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Floats, Ints, Sparse
+from antmap.arrays import Floats, Ints, Sparse, members, spread_sample, unit_rows
 from antmap.kernel import kernel
-from antmap.parallel import map_blocks
+from antmap.parallel import map_blocks, map_threads
 
 _TILE = 2048
+_MOST_EXACT = 8000
+_LISTS_SEARCHED = 6
 
 
-@kernel("void(f4[:, ::1], i8, i8, i4[:, ::1], f4[:, ::1])")
-def _keep_best(cosines: Floats, first_row: int, first_column: int, best: Ints, best_cosines: Floats) -> None:
+@kernel("void(f4[:, ::1], i8[::1], i8[::1], i4[:, ::1], f4[:, ::1])")
+def _keep_best(cosines: Floats, rows: Ints, columns: Ints, best: Ints, best_cosines: Floats) -> None:
     last = best.shape[1] - 1
-    for row in range(len(cosines)):
+    for i, row in enumerate(rows):
         worst = best_cosines[row, last]
-        for column in range(cosines.shape[1]):
-            cosine = cosines[row, column]
-            if cosine > worst and first_column + column != first_row + row:
+        for j in range(len(columns)):
+            cosine = cosines[i, j]
+            if cosine > worst and columns[j] != row:
                 place = last
                 while place and best_cosines[row, place - 1] < cosine:
                     best[row, place] = best[row, place - 1]
                     best_cosines[row, place] = best_cosines[row, place - 1]
                     place -= 1
-                best[row, place] = first_column + column
-                best_cosines[row, place] = cosine
+                best[row, place], best_cosines[row, place] = columns[j], cosine
                 worst = best_cosines[row, last]
+
+
+class _Best:
+    """The best matches so far of each of some vectors among others."""
+
+    def __init__(self, vectors: Floats, others: Floats, count: int) -> None:
+        self._vectors, self._others = vectors, others
+        self.rows = np.zeros((len(vectors), count), np.int32)
+        self.cosines = np.full(self.rows.shape, -2, np.float32)
+
+    def compare(self, rows: Ints, columns: Ints) -> None:
+        # Rows of another matrix get numbers that no row here has, so that none is taken for the row itself.
+        shift = 0 if self._others is self._vectors else len(self._vectors)
+        for start in range(0, len(columns), _TILE):
+            tile = columns[start : start + _TILE]
+            others = self._others[tile].T
+            for first in range(0, len(rows), _TILE // 4):
+                some = rows[first : first + _TILE // 4]
+                _keep_best(self._vectors[some] @ others, some, tile + shift, self.rows, self.cosines)
+
+    def compare_all(self) -> "_Best":
+        columns = np.arange(len(self._others))
+        map_blocks(lambda block: self.compare(np.arange(block.start, block.stop), columns), len(self._vectors), 512)
+        return self
+
+
+def nearest_among(vectors: Floats, others: Floats, count: int) -> tuple[Ints, Floats]:
+    """For each vector, the rows of the `count` others with the greatest products, and those; the greatest first."""
+    best = _Best(vectors, others.view(), min(count, len(others))).compare_all()
+    return best.rows - len(vectors), best.cosines
 
 
 def nearest(vectors: Floats, count: int) -> tuple[Ints, Floats]:
     """For each unit vector, the rows of the `count` nearest others and their cosines, nearest first.
 
-    A lone vector is its own neighbour.
+    A lone vector is its own neighbour. Among many, each is compared only with those in the lists nearest to it.
     """
-    shape = (len(vectors), max(1, min(count, len(vectors) - 1)))
-    best = np.zeros(shape, np.int32)
-    cosines = np.full(shape, -2, np.float32)
+    best = _Best(vectors, vectors, max(1, min(count, len(vectors) - 1)))
+    if len(vectors) <= _MOST_EXACT:
+        best.compare_all()
+        return best.rows, best.cosines
+    centres = _list_centres(vectors)
+    choices, _ = nearest_among(vectors, centres, _LISTS_SEARCHED)
+    # A list of vectors that are all alike could be most of the pile.
+    lists = [rows[: 2 * _TILE] for rows in members(choices[:, 0], len(centres))]
+    for choice in choices.T:  # in one round no two lists write to the same row
+        map_threads(lambda pair: best.compare(*pair), zip(members(choice, len(centres)), lists, strict=True))
+    return best.rows, best.cosines
 
-    def search(block: slice) -> None:
-        for start in range(0, len(vectors), _TILE):
-            _keep_best(
-                vectors[block] @ vectors[start : start + _TILE].T, block.start, start, best[block], cosines[block]
-            )
 
-    map_blocks(search, len(vectors), 512)
-    return best, cosines
+def _list_centres(vectors: Floats) -> Floats:
+    count = math.isqrt(len(vectors))
+    sample = vectors[spread_sample(len(vectors), 40 * count)]
+    centres = sample[spread_sample(len(sample), count)]
+    for _ in range(3):
+        groups = members(nearest_among(sample, centres, 1)[0][:, 0], count)
+        centres = unit_rows(np.array([sample[rows].sum(axis=0) for rows in groups]))
+    return centres
 
 
 def averaging_graph(neighbours: Ints) -> Sparse:

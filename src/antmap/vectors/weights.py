@@ -1,8 +1,14 @@
 """Term counts to weighted rows."""
 
 import numpy as np
+from scipy import sparse
 
-from antmap.arrays import Floats, Sparse
+from antmap.arrays import Floats, Ints, Sparse
+
+
+def _with_values(counts: Sparse, values: Floats) -> Sparse:
+    """With columns of its own, since scipy may sort them in place."""
+    return sparse.csr_array((values, counts.indices.copy(), counts.indptr), counts.shape)
 
 
 def page_frequencies(counts: Sparse) -> Floats:
@@ -10,7 +16,7 @@ def page_frequencies(counts: Sparse) -> Floats:
     return np.bincount(counts.indices, minlength=counts.shape[1]).astype(np.float64)
 
 
-def term_weights(counts: Sparse) -> Floats:
+def _subject_weights(counts: Sparse) -> Floats:
     """How much each term says about a subject; 0 for terms on one page only, or on most pages."""
     pages = counts.shape[0]
     holders = page_frequencies(counts)
@@ -18,48 +24,63 @@ def term_weights(counts: Sparse) -> Floats:
     most = max(pages / 2, min(pages - 1, 0.4 * pages + 4))
     useful = (holders >= 2) & (holders <= most)
     totals = np.bincount(counts.indices, counts.data, counts.shape[1])
-    rarity = np.log((1 + pages) / (1 + holders)) + 1
     # Words that carry a subject recur within a page; words that do not are spread thin.
     burstiness = (totals / np.maximum(holders, 1)) ** 0.25
-    weights: Floats = np.where(useful, rarity * burstiness, 0)
+    weights: Floats = np.where(useful, _rarity(pages, holders) * burstiness, 0)
     return weights
 
 
-def weighted_rows(counts: Sparse, weights: Floats) -> Sparse:
-    """(1 + ln count) x weight, in rows of unit length, with a column for each term whose weight is not 0."""
+def log_weighted(counts: Sparse, weights: Floats) -> Sparse:
+    """(1 + ln count) x weight, in rows of unit length."""
+    values = np.log(counts.data, dtype=np.float32)
+    values += 1
+    values *= weights.astype(np.float32)[counts.indices]
+    return unit_length(_with_values(counts, values))
+
+
+def tuned_rows(counts: Sparse) -> Sparse:
+    """The default method's rows, with a column for each term that can tie pages together."""
+    weights = _subject_weights(counts)
     used = np.flatnonzero(weights)
-    rows = counts[:, used].astype(np.float32)
-    rows.data = (1 + np.log(rows.data)) * weights[used].astype(np.float32)[rows.indices]
-    return unit_length(rows)
+    return log_weighted(counts[:, used], weights[used])
+
+
+def _rarity(pages: int, holders: Floats) -> Floats:
+    weights: Floats = np.log((1 + pages) / (1 + holders)) + 1
+    return weights
+
+
+def rarity(counts: Sparse) -> Floats:
+    return _rarity(counts.shape[0], page_frequencies(counts))
+
+
+def full_rows(counts: Sparse) -> Sparse:
+    """Rows with a column for every term, since a name or a search may turn on a word that one page has."""
+    return log_weighted(counts, rarity(counts))
+
+
+def row_sums(values: Floats, starts: Ints) -> Floats:
+    sums = np.zeros(len(starts) - 1, values.dtype)
+    is_filled = np.diff(starts) > 0
+    sums[is_filled] = np.add.reduceat(values, starts[:-1][is_filled])
+    return sums
 
 
 def unit_length(rows: Sparse) -> Sparse:
-    """Sparse rows scaled to unit length. Empty rows stay empty."""
-    lengths = np.sqrt(rows.power(2).sum(axis=1))
-    scaled = rows.copy()
-    scaled.data /= np.repeat(lengths, np.diff(rows.indptr))
-    return scaled
-
-
-def naming_rows(counts: Sparse) -> Sparse:
-    """Rows with a column for every term, since the name of a tiny topic may be a word on one page."""
-    holders = page_frequencies(counts)
-    rows = counts.astype(np.float32)
-    rarity = np.log((1 + counts.shape[0]) / (1 + holders)) + 1
-    rows.data = (1 + np.log(rows.data)) * rarity.astype(np.float32)[rows.indices]
-    return unit_length(rows)
+    """Scale sparse rows to unit length, in place. Empty rows stay empty."""
+    rows.data /= np.repeat(np.sqrt(row_sums(np.square(rows.data), rows.indptr)), np.diff(rows.indptr))
+    return rows
 
 
 def boolean(counts: Sparse) -> Sparse:
     """1 where a page holds a term (the paper's section 2.1.1)."""
-    return (counts > 0).astype(np.float64)
+    return _with_values(counts, np.ones(counts.nnz))
 
 
 def term_frequency(counts: Sparse) -> Sparse:
     """Equation 1: each count as a share of its page's words."""
-    rows = counts.astype(np.float64)
-    rows.data /= np.repeat(rows.sum(axis=1), np.diff(rows.indptr))
-    return rows
+    values = counts.data.astype(np.float64)
+    return _with_values(counts, values / np.repeat(row_sums(values, counts.indptr), np.diff(counts.indptr)))
 
 
 def inverse_document_frequency(counts: Sparse) -> Floats:
@@ -73,3 +94,10 @@ def tf_idf(counts: Sparse) -> Sparse:
     rows = term_frequency(counts)
     rows.data *= inverse_document_frequency(counts)[rows.indices]
     return rows
+
+
+def blend(parts: list[tuple[Sparse, float]]) -> Sparse:
+    """Unit rows side by side, each with its share of the squared length. The parts are used up."""
+    for rows, share in parts:
+        rows.data *= np.float32(np.sqrt(share))
+    return unit_length(sparse.hstack([rows for rows, _ in parts], "csr"))

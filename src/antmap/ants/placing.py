@@ -1,0 +1,40 @@
+"""Putting pages down on the free cell nearest to where they belong."""
+
+import math
+
+import numpy as np
+
+from antmap.arrays import Ints
+from antmap.kernel import kernel
+
+
+@kernel("void(i8[:, ::1], i8[:, ::1], u1[:, ::1], i4[:, ::1], i8[:, ::1])")
+def _search(goals: Ints, steps: Ints, is_taken: Ints, tried: Ints, cells: Ints) -> None:
+    for page in range(len(goals)):
+        goal_x, goal_y = goals[page, 0], goals[page, 1]
+        # Cells only fill up, so the next page with this goal goes on from where this one stops.
+        while True:
+            x, y = goal_x + steps[tried[goal_y, goal_x], 0], goal_y + steps[tried[goal_y, goal_x], 1]
+            tried[goal_y, goal_x] += 1
+            if 0 <= x < len(is_taken) and 0 <= y < len(is_taken) and not is_taken[y, x]:
+                break
+        is_taken[y, x], cells[page, 0], cells[page, 1] = 1, x, y
+
+
+def put_down(goals: Ints, taken: Ints, side: int | None = None) -> Ints:
+    """For each goal (x, y) in turn, the nearest cell that is not `taken`.
+
+    Without a `side`, the grid grows to the right and downward as far as is needed.
+    """
+    pages = len(goals) + len(taken)
+    # A quarter of a disc of this radius, which is the least that lies on the grid, holds every page.
+    reach = 2 * math.isqrt(pages) + 2
+    side = side or int(max(goals.max(initial=0), taken.max(initial=0))) + reach + 1
+    reach = min(reach, side)
+    steps = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+    steps = steps[np.argsort((steps**2).sum(axis=1), kind="stable")]
+    is_taken = np.zeros((side, side), np.uint8)
+    is_taken[taken[:, 1], taken[:, 0]] = 1
+    cells = np.empty((len(goals), 2), np.int64)
+    _search(np.ascontiguousarray(goals, np.int64), steps, is_taken, np.zeros((side, side), np.int32), cells)
+    return cells

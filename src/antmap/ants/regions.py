@@ -1,0 +1,88 @@
+"""The map: one more colony, whose pages also smell of their topic and subtopic, so that those become regions."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from antmap.ants.colony import Schedule, grid_side, run_colony
+from antmap.ants.placing import put_down
+from antmap.arrays import Floats, Ints, members, spread_sample, unit_rows
+from antmap.vectors.neighbours import nearest_among
+
+# Shares of a scent's squared length: (its own, its topic's, its subtopic's).
+_GATHERING = 0.25, 0.65, 0.1
+_SETTLING = 0.48, 0.42, 0.1
+_TOPIC_DIMENSIONS, _SUBTOPIC_DIMENSIONS = 31, 12
+_MOST_PAGES_AT_FIRST = 5000
+_EPOCHS = 20, 40, 10  # to gather, to settle, and to settle a large pile as a whole
+
+
+def _marks(labels: Ints, dimensions: int, random: np.random.Generator) -> Floats:
+    """A unit vector for each row's label: at right angles if there is room, else nearly so."""
+    count = int(labels.max()) + 1
+    marks = (
+        np.eye(count, dtype=np.float32) if count <= dimensions else unit_rows(random.normal(size=(count, dimensions)))
+    )
+    found: Floats = marks[labels]
+    return found
+
+
+def _companions(labels: Ints, random: np.random.Generator) -> Ints:
+    """For each row, three others with its label. Through them a stray page finds its way to its region."""
+    sizes = np.bincount(labels)
+    picks = (np.cumsum(sizes) - sizes)[labels, None] + (random.random((len(labels), 3)) * sizes[labels, None]).astype(
+        int
+    )
+    companions: Ints = np.argsort(labels, kind="stable")[picks]
+    return companions
+
+
+def lay_out_regions(
+    scents: Floats,
+    neighbours: Ints,
+    topics: Ints,
+    subtopics: Ints,
+    random: np.random.Generator,
+    watch: Callable[[Ints], None] | None = None,
+) -> Ints:
+    """The (x, y) of each page. A large pile is laid out as a sample of it lies, and only then settled as a whole."""
+    _, parts = np.unique(topics * (subtopics.max() + 2) + subtopics + 1, return_inverse=True)
+    marks = _marks(topics, _TOPIC_DIMENSIONS, random), _marks(np.maximum(subtopics, 0), _SUBTOPIC_DIMENSIONS, random)
+
+    def marked(shares: tuple[float, ...], pages: Ints | slice) -> Floats:
+        return np.hstack(
+            [np.float32(share**0.5) * part[pages] for share, part in zip(shares, (scents, *marks), strict=True)]
+        )
+
+    def friends(pages: Ints, near: Ints | None) -> Ints:
+        companions = _companions(topics[pages], random), _companions(parts[pages], random)
+        return np.hstack(companions if near is None else (near, *companions)).astype(np.int32)
+
+    everyone = np.arange(len(scents))
+    sample = np.union1d(spread_sample(len(scents), _MOST_PAGES_AT_FIRST), np.unique(parts, return_index=True)[1])
+    is_all = len(sample) == len(scents)
+    first_friends, first_watch = friends(sample, neighbours if is_all else None), watch if is_all else None
+    cells = run_colony(
+        marked(_GATHERING, sample), first_friends, random, Schedule(_EPOCHS[0], 1 / 4, 0.8, 0.5), None, first_watch
+    )
+    settling = Schedule(_EPOCHS[1], 1 / 16, 0.6, 0.3)
+    cells = run_colony(marked(_SETTLING, sample), first_friends, random, settling, cells, first_watch)
+    if is_all:
+        return cells
+    cells = _enlarge(cells, sample, scents, parts, random)
+    last = Schedule(_EPOCHS[2], 3 / grid_side(len(scents)), 0.45, 0.35)
+    return run_colony(marked(_SETTLING, slice(None)), friends(everyone, neighbours), random, last, cells, watch)
+
+
+def _enlarge(cells: Ints, sample: Ints, scents: Floats, parts: Ints, random: np.random.Generator) -> Ints:
+    """Every page starts where a sampled page of its subtopic lies that is like it, each of which takes its share."""
+    side = grid_side(len(scents))
+    guides = np.empty(len(scents), np.int64)
+    for pages, sampled in zip(members(parts), members(parts[sample]), strict=True):
+        liked = nearest_among(scents[pages], scents[sample[sampled]], 1)[0][:, 0]
+        # Pages and guides are paired off along one path over the region, so that no guide draws a crowd.
+        path = np.lexsort((cells[sampled, 0] * (cells[sampled, 1] // 3 % 2 * 2 - 1), cells[sampled, 1] // 3))
+        ranked = pages[np.argsort(np.argsort(path)[liked], kind="stable")]
+        guides[ranked] = sampled[path[np.arange(len(pages)) * len(path) // len(pages)]]
+    goals = (cells[guides] + random.random((len(scents), 2))) * side / grid_side(len(sample))
+    return put_down(np.minimum(goals.astype(np.int64), side - 1), np.zeros((0, 2), np.int64), side)

@@ -1,0 +1,72 @@
+"""Commands that change an atlas: `add`, `regroup`, `merge` and `rename`."""
+
+from typing import Any
+
+import click
+
+from antmap.cli import options
+from antmap.cli.sources import open_pile, source_options
+from antmap.cli.terminal import counted, progress_bars, show
+
+
+@click.command(cls=options.HeadedCommand)
+@options.atlas
+@click.option("--prune", is_flag=True, help="Remove the pages that these sources no longer have.")
+@options.jobs
+@source_options
+def add(**given: Any) -> None:
+    """Place new pages in an atlas. Old pages keep their cells, topics and names."""
+    from antmap.atlas import editing
+    from antmap.cli.summary import show_growth
+    from antmap.store.database import atlas_file
+
+    folder = atlas_file(given["out"]).parent
+    with progress_bars() as progress:
+        pile = open_pile(given, folder, progress)
+        with editing(given["out"], jobs=given["jobs"]) as atlas:
+            growth = atlas.add(pile, prune=given["prune"], progress=progress)
+            progress("Writing", 0, None)
+    show_growth(growth, atlas.result)
+
+
+@click.command(cls=options.HeadedCommand)
+@options.atlas
+@options.topics
+@options.jobs
+def regroup(out: str, topics: int | None, jobs: int | None) -> None:
+    """Cut an atlas into topics again, without reading its sources."""
+    from antmap.atlas import editing
+    from antmap.cli.summary import show_topics
+
+    with progress_bars() as progress, editing(out, jobs=jobs) as atlas:
+        atlas.regroup(topics, progress=progress)
+        progress("Writing", 0, None)
+    show_topics(atlas.topics)
+
+
+@click.command(cls=options.HeadedCommand)
+@options.atlas
+@click.argument("topics", metavar="TOPIC TOPIC...", nargs=-1, required=True)
+def merge(out: str, topics: tuple[str, ...]) -> None:
+    """Join topics under the lowest of their numbers."""
+    from antmap.atlas import editing
+
+    with editing(out) as atlas:
+        merged = atlas.merge(*topics)
+    show(f"Topic {merged.topic} is now {merged.name}, with {counted(merged.pages, 'page')}.")
+
+
+@click.command(cls=options.HeadedCommand)
+@options.atlas
+@click.argument("topic")
+@click.argument("name")
+def rename(out: str, topic: str, name: str) -> None:
+    """Name a topic, such as 3, or a subtopic, such as 3.1."""
+    from antmap.atlas import editing
+
+    with editing(out) as atlas:
+        atlas.rename(topic, name)
+    show(f"Topic {topic} is now {name}.")
+
+
+COMMANDS = add, regroup, merge, rename

@@ -1,0 +1,136 @@
+"""The options that say what to read or to crawl, and `antmap crawl`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from antmap import urls
+from antmap.cli import options
+from antmap.cli.options import headed, together
+from antmap.cli.terminal import counted, progress_bars, say, show
+from antmap.errors import UsageError
+from antmap.progress import Progress, silent
+from antmap.settings import Columns, CrawlOptions
+
+if TYPE_CHECKING:
+    from antmap.text.pile import Pile
+
+_CRAWL_NAMES = ("depth", "max_pages", "delay", "timeout", "allow_private")
+_FAILURES_SHOWN = 50
+_SECONDS = click.FloatRange(0, 3600)
+
+_exclude = headed("Sources", "--exclude", multiple=True, metavar="GLOB", help="Leave out matching paths and URLs.")
+_crawling = together(
+    headed(
+        "Crawling", "--depth", type=click.IntRange(0), metavar="N", help="Links to follow.  [default: all of a site's]"
+    ),
+    headed("Crawling", "--max-pages", type=click.IntRange(1), metavar="N", help=f"[default: {CrawlOptions.max_pages}]"),
+    headed(
+        "Crawling",
+        "--delay",
+        type=_SECONDS,
+        metavar="SECONDS",
+        help=f"Between requests to one host.  [default: {CrawlOptions.delay}]",
+    ),
+    headed(
+        "Crawling",
+        "--timeout",
+        type=_SECONDS,
+        metavar="SECONDS",
+        help=f"For a whole request.  [default: {CrawlOptions.timeout:g}]",
+    ),
+    headed(
+        "Crawling",
+        "--allow-private",
+        is_flag=True,
+        default=None,
+        help="Connect to private addresses that you did not type.",
+    ),
+)
+file_options = together(
+    click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)),
+    _exclude,
+    headed(
+        "Sources",
+        "--captures",
+        type=click.Choice(["latest", "all"]),
+        default="latest",
+        help="Of one URL.  [default: latest]",
+    ),
+    headed("Sources", "--since", metavar="DATE", help="Only pages captured in or after this year, month or day."),
+    headed("Sources", "--until", metavar="DATE", help="Only pages captured in or before this year, month or day."),
+    *(
+        headed("Tables", f"--{role.lower()}-column", metavar="NAME", help=f"The column that holds the {role}.")
+        for role in ("text", "HTML", "URL", "title", "id")
+    ),
+    headed("Tables", "--keep-column", multiple=True, metavar="NAME", help="Carry this column into the output."),
+)
+source_options = together(file_options, _crawling)
+
+
+def _crawl_choices(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: given[name] for name in _CRAWL_NAMES if given.get(name) is not None}
+
+
+def describe_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
+    """The pile that the options describe. With a `folder` to keep the archive in, URLs are sources too."""
+    from antmap.atlas import read_options
+    from antmap.sources.given import open_sources
+    from antmap.text.pile import Pile
+
+    seeds = [source for source in given["sources"] if folder and urls.is_web(source)]
+    sources = open_sources([source for source in given["sources"] if source not in seeds])
+    if folder and seeds:
+        from antmap.recipes.web import SiteSource
+
+        sources.append(SiteSource(seeds, folder, CrawlOptions(**_crawl_choices(given), exclude=given["exclude"])))
+    elif unused := _crawl_choices(given):
+        raise UsageError(f"--{next(iter(unused)).replace('_', '-')} is used only when a source is a URL")
+    roles = {role: given[f"{role}_column"] for role in ("text", "html", "url", "title", "id")}
+    columns = Columns(**roles, keep=given["keep_column"])
+    return Pile(
+        sources,
+        read_options(given["exclude"], given["captures"], given["since"], given["until"], columns),
+        given["jobs"],
+    )
+
+
+def open_pile(given: dict[str, Any], folder: Path | None = None, progress: Progress = silent) -> "Pile":
+    pile = describe_pile(given, folder)
+    for source in pile.sources:
+        source.prepare(progress)
+    return pile
+
+
+@click.command(cls=options.HeadedCommand)
+@click.argument("seeds", metavar="URL...", nargs=-1, required=True)
+@click.option("-o", "--output", type=click.Path(), default="site.warc.gz", show_default=True, help="Archive to write.")
+@click.option("--overwrite", is_flag=True, help="Replace the archive if it exists.")
+@_exclude
+@_crawling
+def crawl(**given: Any) -> None:
+    """Fetch a site, a sitemap, a file of URLs or a bookmark export into a WARC file.
+
+    After an interrupt, the same command goes on from where it stopped.
+    """
+    from antmap.recipes.web import crawl_to_file
+
+    choices = CrawlOptions(**_crawl_choices(given), exclude=given["exclude"])
+    with progress_bars() as progress:
+        report = crawl_to_file(
+            given["seeds"], Path(given["output"]).expanduser(), choices, given["overwrite"], progress
+        )
+    for url, reason in list(report.failures.items())[:_FAILURES_SHOWN]:
+        say(f"failed: {url}: {reason}")
+    for limit in report.limits:
+        say(f"warning: {given['output']}: {limit}")
+    resumed = f", after {counted(report.resumed, 'answer')} from an earlier run" if report.resumed else ""
+    show(f"{counted(report.pages, 'page')} in {given['output']}{resumed}.")
+    if report.failures:
+        show(f"{counted(len(report.failures), 'URL')} failed. Clustering the archive lists them in skipped.csv.")
+    if report.passed_over:
+        show("Not fetched: " + ", ".join(f"{kind} ({number:,})" for kind, number in sorted(report.passed_over.items())))
+
+
+COMMANDS = (crawl,)

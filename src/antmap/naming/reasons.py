@@ -1,0 +1,49 @@
+"""The words that put each page in its topic."""
+
+import numpy as np
+
+from antmap.arrays import Floats, Ints, Sparse, members
+from antmap.index import Index
+from antmap.kernel import kernel
+from antmap.naming.keywords import is_nameable
+from antmap.vectors.products import csr_parts
+
+_WORDS_A_PAGE = 5
+
+
+@kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], f4[::1], f4[::1], i4[:, ::1])")
+def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Floats, sums: Floats, picks: Ints) -> None:
+    """`pages` are one topic. `sums` comes and goes as zeros."""
+    for page in pages:
+        for entry in range(starts[page], starts[page + 1]):
+            sums[columns[entry]] += values[entry]
+    pulls = np.empty(picks.shape[1], np.float32)
+    for page in pages:
+        for place in range(len(pulls)):
+            pulls[place] = 0
+        for entry in range(starts[page], starts[page + 1]):
+            value, term = values[entry], columns[entry]
+            # The weight of the term in the topic's other pages, beyond its weight everywhere.
+            pull = value * ((sums[term] - 0.99 * value) / len(pages) - usual[term])
+            place = len(pulls)
+            while place and pulls[place - 1] < pull:
+                place -= 1
+                if place + 1 < len(pulls):
+                    pulls[place + 1], picks[page, place + 1] = pulls[place], picks[page, place]
+            if place < len(pulls):
+                pulls[place], picks[page, place] = pull, term
+    for page in pages:
+        for entry in range(starts[page], starts[page + 1]):
+            sums[columns[entry]] = 0
+
+
+def reasons(rows: Sparse, labels: Ints, index: Index) -> list[list[str]]:
+    """For each row of term weights, the terms that add most to its likeness to its topic."""
+    usual = np.bincount(rows.indices, rows.data, rows.shape[1]) / (2 * len(labels))
+    usual = np.where(is_nameable(index), usual, np.inf).astype(np.float32)
+    parts, sums = csr_parts(rows), np.zeros(rows.shape[1], np.float32)
+    picks = np.full((len(labels), _WORDS_A_PAGE), -1, np.int32)
+    for pages in members(labels):
+        _pick(*parts, pages, usual, sums, picks)
+    spelled = np.array([*index.spellings, ""], object)[picks].tolist()
+    return [words if words[-1] else list(filter(None, words)) for words in spelled]

@@ -1,0 +1,97 @@
+"""The number of topics, and whether there are any."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+from antmap.arrays import Ints, Sparse, spread_sample
+from antmap.parallel import map_threads
+from antmap.partition.refine import fit_and_margin, refine
+from antmap.partition.vote import agreements, consensus, cut_scents
+from antmap.vectors.products import sparse_times
+from antmap.vectors.scents import Space
+
+_USUAL = (2, 3, 4, 5, 7, 9, 12, 15, 19, 24, 30, 38, 48)
+_MANY = (60, 76, 96, 120, 150, 190, 240, 300)
+_CUTS = 10
+_CLEAR_RISE = 0.04
+_NEAR_TIE = 0.02
+_FEWEST_TO_TEST = 40
+
+
+def modularity(graph: Sparse, labels: Ints) -> float:
+    """The share of the neighbour graph's weight that lies within topics, less the share that chance would put there."""
+    origins, targets = np.repeat(labels, np.diff(graph.indptr)), labels[graph.indices]
+    shares = graph.data / len(labels)
+    chance = np.bincount(origins, shares) @ np.bincount(targets, shares)
+    return float(shares[origins == targets].sum() - chance)
+
+
+def _measure(space: Space, topics: int) -> tuple[float, float, float]:
+    """How well this many topics keep neighbours together, stand apart in their words, and are found again."""
+    cuts = cut_scents(space.scents, topics, _CUTS, seed=0)
+    stability = agreements(cuts)
+    labels = refine(space.rows, consensus(cuts, [cuts[stability.argmax()]]), sweeps=3)
+    fit, margin = fit_and_margin(space.rows, labels)
+    return modularity(space.graph, labels), margin.mean() / max(fit.mean(), 1e-6), stability.mean()
+
+
+def _merits(measures: dict[int, tuple[float, float, float]]) -> dict[int, float]:
+    """On a log scale. Modularity rules out a split that leaves out most of the structure, however stable it is."""
+    numbers, (together, apart, stability) = (
+        np.array(list(measures)),
+        np.maximum(np.array(list(measures.values())).T, 1e-3),
+    )
+    merits = np.log(apart) - 2.5 * (1 - together / together.max()) ** 2 - 0.45 * np.log(1.5 - stability)
+    merits -= 0.07 * np.log(numbers) + 0.025 * np.log(np.maximum(numbers / 12, 1)) ** 2
+    return dict(sorted(zip(measures, merits.tolist(), strict=True)))
+
+
+def choose_number(space: Space, on_done: Callable[[int, int], None]) -> int:
+    """The run's seed plays no part, so that the same pages always get the same number."""
+    most = max(len(space.scents) // 4, min(len(space.scents) // 2, 8))
+    if most < 2:
+        return 1
+    measures: dict[int, tuple[float, float, float]] = {}
+
+    def judge(numbers: Iterable[int]) -> dict[int, float]:
+        new = [number for number in dict.fromkeys(numbers) if 2 <= number <= most and number not in measures]
+        measures.update(zip(new, map_threads(partial(_measure, space), new, on_done), strict=True))
+        return _merits(measures)
+
+    merits = judge(_USUAL)
+    # More than a few dozen topics are tried only for as long as each step is clearly better than the last.
+    for before, last, number in zip((*_USUAL[-2:], *_MANY), (_USUAL[-1], *_MANY), _MANY, strict=False):
+        if last not in merits or merits[last] < max(merits[before] + _CLEAR_RISE, *merits.values()):
+            break
+        merits = judge([number])
+    for _ in range(3):  # a peak is narrowed down; a plateau is not worth it
+        tried, best = list(merits), max(merits, key=merits.__getitem__)
+        sides = tried[max(tried.index(best) - 1, 0)], tried[min(tried.index(best) + 1, len(tried) - 1)]
+        if merits[best] - min(map(merits.__getitem__, sides)) > 2 * _NEAR_TIE:
+            merits = judge((best + side) // 2 for side in sides)
+    # Among neighbouring numbers that nearly tie, their weighted mean is a steadier choice than the winner.
+    best = max(merits, key=merits.__getitem__)
+    near = [number for number in merits if best / 2 < number < best * 2]
+    return round(np.average(near, weights=[math.exp((merits[number] - merits[best]) / _NEAR_TIE) for number in near]))
+
+
+def has_structure(rows: Sparse) -> bool:
+    """Whether pages that are alike in one half of the terms are also alike in the other, beyond chance.
+
+    `rows` must hold terms only: pairs and parts of words would repeat in one half what the other has.
+    """
+    if rows.shape[0] < _FEWEST_TO_TEST:
+        return bool(rows.nnz)
+    probes = spread_sample(rows.shape[0], 192)
+    halves = rows[:, 0::2], rows[:, 1::2]
+    tables = [sparse_times(half, half[probes].T.toarray()) for half in halves]
+    for table in tables:  # long pages and common words make some pages like all others
+        table[probes, np.arange(len(probes))] = 0
+        table -= table.mean(axis=1, keepdims=True)
+        table -= table.mean(axis=0)
+        table[probes, np.arange(len(probes))] = 0
+    excess = np.take_along_axis(tables[1], np.argpartition(tables[0], -5, axis=0)[-5:], axis=0).mean(axis=0)
+    return bool(excess.mean() > 4 * excess.std() / np.sqrt(len(excess)))

@@ -1,0 +1,45 @@
+// Which part of the grid is in view. `scale` is pixels a cell.
+import { columns, data, pageAt, rows } from "./data.js";
+
+const LARGEST_CELL = 170;
+
+export const camera = { scale: 1, left: 0, top: 0, width: 1, height: 1 };
+
+export const screenX = (x) => camera.left + x * camera.scale;
+export const screenY = (y) => camera.top + y * camera.scale;
+export const cellX = (x) => Math.floor((x - camera.left) / camera.scale);
+export const cellY = (y) => Math.floor((y - camera.top) / camera.scale);
+export const centreOf = (page) => [screenX(data.x[page] + 0.5), screenY(data.y[page] + 0.5)];
+export const wholeScale = () => Math.min((camera.width - 40) / columns, (camera.height - 70) / rows, LARGEST_CELL);
+
+/** Calls `visit(page, x, y)` for each page in a rectangle of the screen. */
+export function eachPageIn(left, top, right, bottom, visit) {
+  const [lastX, lastY] = [Math.min(cellX(right), columns - 1), Math.min(cellY(bottom), rows - 1)];
+  for (let y = Math.max(cellY(top), 0); y <= lastY; y += 1) {
+    for (let x = Math.max(cellX(left), 0); x <= lastX; x += 1) {
+      const page = pageAt(x, y);
+      if (page >= 0) visit(page, x, y);
+    }
+  }
+}
+
+/** Part of the map always stays in view. */
+export function pan(right, down) {
+  camera.left = Math.min(Math.max(camera.left + right, 60 - columns * camera.scale), camera.width - 60);
+  camera.top = Math.min(Math.max(camera.top + down, 60 - rows * camera.scale), camera.height - 60);
+}
+
+export function zoom(factor, x = camera.width / 2, y = camera.height / 2) {
+  const allowed = Math.min(Math.max(camera.scale * factor, wholeScale() / 2), LARGEST_CELL) / camera.scale;
+  camera.scale *= allowed;
+  pan((x - camera.left) * (1 - allowed), (y - camera.top) * (1 - allowed));
+}
+
+/** Put a place of the grid in the middle of a part of the view. */
+export function lookAt(x, y, scale, room = camera) {
+  camera.scale = Math.min(Math.max(scale, 0.05), LARGEST_CELL);
+  camera.left = room.width / 2 - x * camera.scale;
+  camera.top = room.height / 2 - y * camera.scale;
+}
+
+export const showAll = () => lookAt(columns / 2, rows / 2, wholeScale(), { width: camera.width, height: camera.height - 30 });

@@ -1,0 +1,163 @@
+"""The audit workbook. Every text is written as text, and what Excel cannot hold is said in the summary."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import xlsxwriter
+
+from antmap import urls
+from antmap.report.links import page_linker
+from antmap.report.tables import page_table
+from antmap.result import PlacedPage, Result
+
+MOST_ROWS = 1_048_575
+MOST_LINKS = 65_000
+_MOST_CHARACTERS = 32_767
+_LONGEST_LINK = 2000
+_WIDEST_COLUMN = 60
+_UNSURE = 0.05
+_ADVICE = {
+    "off-topic": "It is far from every topic.",
+    "thin": "It has few words.",
+    "misfiled": "Its text belongs with the section {page.fits_section}.",
+}
+
+
+@dataclass(frozen=True)
+class _Link:
+    text: str
+    target: str
+
+
+class _Writer:
+    def __init__(self, book: Any) -> None:
+        self._book = book
+        self._heading = book.add_format({"bold": True, "font_color": "#ffffff", "bg_color": "#33475b"})
+        self._share = book.add_format({"num_format": "0.00"})
+        self.shortfalls: Counter[str] = Counter()
+
+    def table(self, name: str, headings: Sequence[str], rows: Iterable[Sequence[object]], sheet: Any = None) -> None:
+        """Rows past Excel's limit go on in further sheets."""
+        remaining = iter(rows)
+        for part in count(1):
+            some = list(islice(remaining, MOST_ROWS))
+            if part > 1 and not some:
+                return
+            if part > 1:
+                self.shortfalls[f"Further sheets of {name}, since a sheet holds at most {MOST_ROWS:,} rows"] += 1
+            self._fill(
+                sheet if sheet and part == 1 else self._book.add_worksheet(name + f" {part}" * (part > 1)),
+                headings,
+                some,
+            )
+
+    def _fill(self, sheet: Any, headings: Sequence[str], rows: list[Sequence[object]]) -> None:
+        for column, heading in enumerate(headings):
+            lengths = sorted(len(str(getattr(row[column], "text", row[column]) or "")) for row in rows[:500])
+            width = max(len(heading) + 4, lengths[len(lengths) * 9 // 10] + 2 if lengths else 0)
+            sheet.set_column(column, column, min(width, _WIDEST_COLUMN))
+            sheet.write_string(0, column, heading, self._heading)
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(rows), len(headings) - 1)
+        links = count(1)
+        for number, row in enumerate(rows, 1):
+            for column, value in enumerate(row):
+                self._cell(sheet, number, column, value, links)
+
+    def _cell(self, sheet: Any, row: int, column: int, value: object, links: Iterator[int]) -> None:
+        style = None
+        if isinstance(value, _Link):
+            if value.target and (len(value.target) > _LONGEST_LINK or next(links) > MOST_LINKS):
+                self.shortfalls[
+                    "Addresses that are plain text, past Excel's limits on the number or length of links"
+                ] += 1
+            elif value.target:
+                style = self._book.get_default_url_format()
+                sheet.write_url(
+                    row, column, value.target if urls.is_web(value.target) else f"external:{unquote(value.target)}"
+                )
+            value = value.text
+        if isinstance(value, int | float):
+            sheet.write_number(row, column, value, self._share if isinstance(value, float) else None)
+        elif text := "; ".join(value) if isinstance(value, list) else str(value or ""):
+            if len(text.encode("utf-16-le")) > 2 * _MOST_CHARACTERS:
+                self.shortfalls["Cells past Excel's limit, ended with [cut]; .jsonl has them whole"] += 1
+                text = text.encode("utf-16-le")[: 2 * _MOST_CHARACTERS - 10].decode("utf-16-le", "ignore") + "[cut]"
+            # XlsxWriter takes a string of this shape for markup of its own.
+            sheet.write_string(
+                row, column, f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text, style
+            )
+
+
+def _to_review(page: PlacedPage) -> str:
+    reasons = [_ADVICE[flag].format(page=page) for flag in page.flags if flag in _ADVICE]
+    return " ".join(reasons or ["It lies between topics."] * (page.confidence < _UNSURE and not page.duplicate_of))
+
+
+def write_workbook(result: Result, path: Path, folder: Path) -> None:
+    """`folder` is where the file will lie, from which it links to the pile's own files."""
+    link, pages = page_linker(result, folder), result.pages_as_given()
+    by_id = {page.id: page for page in pages}
+
+    def named(page: PlacedPage) -> tuple[_Link, str]:
+        return _Link(page.id, link(page)), page.title or page.excerpt[:80]
+
+    with xlsxwriter.Workbook(path, {"tmpdir": path.parent}) as book:
+        book.set_properties({"author": "antmap", "title": "Content audit"})
+        writer, summary = _Writer(book), book.add_worksheet("Summary")
+        headings = (
+            "topic subtopic name pages keywords typical_pages links_inside links_outside share_inside orphans".split()
+        )
+        topic_rows = [
+            (t.topic, t.subtopic, t.name, t.pages, t.keywords, t.typical_pages, t.links_inside, t.links_outside,
+             t.links_inside / (t.links_inside + t.links_outside) if t.links_inside + t.links_outside else None, t.orphans)
+            for t in result.topics
+        ]  # fmt: skip
+        writer.table("Topics", headings, topic_rows)
+        headings, rows = page_table(result)
+        page_rows = (
+            (named(page)[0], *row[1:], page.links_in, page.links_out, page.excerpt)
+            for page, row in zip(pages, rows, strict=True)
+        )
+        writer.table("Pages", [*headings, "links_in", "links_out", "excerpt"], page_rows)
+        copies = sorted((page for page in pages if page.duplicate_of), key=lambda page: page.duplicate_of)
+        copy_rows = ((*named(page), page.flags[0], *named(by_id[page.duplicate_of])) for page in copies)
+        writer.table("Duplicates", ("id", "title", "kind", "duplicate_of", "its_title"), copy_rows)
+        review = sorted(filter(_to_review, pages), key=lambda page: (not page.flags, page.confidence))
+        review_rows = (
+            (*named(page), page.flags, _to_review(page), page.topic_name, page.confidence, page.word_count)
+            for page in review
+        )
+        writer.table(
+            "To review", ("id", "title", "flags", "why", "topic_name", "confidence", "word_count"), review_rows
+        )
+        pairs = ((*named(by_id[s.page]), *named(by_id[s.other]), s.similarity) for s in result.link_suggestions)
+        writer.table("Link suggestions", ("id", "title", "could_link_with", "its_title", "similarity"), pairs)
+        writer.table(
+            "Skipped", ("id", "reason", "source"), ((skip.id, skip.reason, skip.source) for skip in result.skipped)
+        )
+        writer.table(
+            "Summary", ("What", "How many"), [*_summary(result, len(review)), *writer.shortfalls.items()], summary
+        )
+        summary.set_column(0, 0, 90)
+
+
+def _summary(result: Result, to_review: int) -> Iterator[tuple[str, object]]:
+    yield f"Pages of {', '.join(source.name for source in result.sources[:10])}", len(result.pages)
+    yield "Topics", len(result.main_topics)
+    yield "Subtopics", len(result.topics) - len(result.main_topics)
+    flags = Counter(flag for page in result.pages for flag in page.flags)
+    for flag in "duplicate", "near-duplicate", "thin", "off-topic", "misfiled":
+        yield f"Pages flagged {flag}", flags[flag]
+    yield "Pages to review", to_review
+    yield "Links between pages", sum(page.links_out for page in result.pages)
+    yield "Pages to which no other links", sum(topic.orphans for topic in result.main_topics)
+    yield "Pairs of similar pages that do not link to each other", len(result.link_suggestions)
+    yield "Documents skipped", len(result.skipped)
+    yield from ((f"Not pages: {kind}", number) for kind, number in result.non_pages.items())
+    yield from ((note, None) for note in result.notes)

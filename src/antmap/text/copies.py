@@ -1,0 +1,88 @@
+"""Exact and near copies, by MinHash sketches of each page's runs of three words. No step is quadratic."""
+
+import numpy as np
+
+from antmap.arrays import Ints, mix
+from antmap.kernel import kernel
+from antmap.parallel import map_blocks
+from antmap.text.words import Words
+
+_BINS = 128
+_BINS_A_BAND = 4  # four 16-bit bins are one 64-bit key
+_LEAST_LIKENESS = 0.7  # the share of their runs that near copies have in common
+_LEAST_WORDS = 20  # in fewer, one other word may be another subject
+_EMPTY = 0xFFFFFFFF
+
+
+@kernel("void(i4[::1], i8[::1], i4[::1], i8[::1], u8[::1], u2[:, ::1])")
+def _sketch(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, hashes: Ints, sketches: Ints) -> None:
+    least = np.empty(_BINS, np.int64)
+    for page in range(len(sketches)):
+        for bin_ in range(_BINS):
+            least[bin_] = _EMPTY
+        seen, before, earlier = 0, np.uint64(0), np.uint64(0)
+        for block in range(first_blocks[page], first_blocks[page + 1]):
+            for place in range(starts[block], starts[block] + lengths[block]):
+                word = hashes[tokens[place]]
+                run = (word + np.uint64(3) * before + np.uint64(5) * earlier) * np.uint64(0x9E3779B97F4A7C15)
+                bin_ = int(run >> np.uint64(57))
+                least[bin_] = min(least[bin_], np.int64((run >> np.uint64(25)) & np.uint64(_EMPTY - 1)))
+                seen, before, earlier = seen + 1, word, before
+        for bin_ in range(_BINS if seen >= _LEAST_WORDS else 0):
+            # An empty bin borrows from another. Odd strides visit them all, and differ for the bins of a band.
+            lender = bin_
+            while least[lender] == _EMPTY:
+                lender = (lender + 2 * bin_ + 37) % _BINS
+            sketches[page, bin_] = (least[lender] >> 1) % 0xFFFF + 1
+
+
+def sketch_pages(words: Words, word_hashes: Ints) -> Ints:
+    """(pages, 128). The share of columns in which two rows agree estimates their likeness; short pages get zeros."""
+    tokens, starts, lengths, first_blocks = words.kernel_parts()
+    sketches = np.zeros((len(words.page_lengths), _BINS), np.uint16)
+    map_blocks(
+        lambda rows: _sketch(tokens, starts, lengths, first_blocks[rows.start :], word_hashes, sketches[rows]),
+        len(sketches),
+        4096,
+    )
+    return sketches
+
+
+def first_with_same(keys: Ints) -> Ints:
+    """For each row, the first row that has its key."""
+    _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return first[numbers]
+
+
+def find_originals(fingerprints: Ints, sketches: Ints) -> Ints:
+    """For each page, the first page that it is a copy of, directly or through other copies; else itself."""
+    originals = first_with_same(fingerprints)
+    pages = np.flatnonzero((originals == np.arange(len(originals))) & (sketches[:, 0] > 0))
+    bands = sketches.view(np.uint64)
+
+    def candidates(band: slice) -> Ints:
+        # Keys and rows sort together as one number. Each page meets only the one before it with its key.
+        shift = np.uint64(len(originals).bit_length())
+        packed = np.sort(mix(bands[pages, band.start]) << shift | pages.astype(np.uint64))
+        rows = (packed & ~(~np.uint64(0) << shift)).astype(np.int64)
+        later = np.flatnonzero(packed[1:] >> shift == packed[:-1] >> shift)
+        pairs: Ints = rows[later + 1] * len(originals) + rows[later]
+        return pairs
+
+    later, earlier = np.divmod(
+        np.unique(np.concatenate(map_blocks(candidates, _BINS // _BINS_A_BAND, 1))), len(originals)
+    )
+    likeness = map_blocks(
+        lambda some: (sketches[later[some]] == sketches[earlier[some]]).mean(axis=1), len(later), 1 << 16
+    )
+    are_near = np.concatenate([*likeness, []]) >= _LEAST_LIKENESS
+    return _join(originals, later[are_near], earlier[are_near])
+
+
+def _join(roots: Ints, one: Ints, other: Ints) -> Ints:
+    """Union-find for all pairs at once: hook each root to the least one that it meets, then shorten the paths."""
+    while (roots[one] != roots[other]).any():
+        np.minimum.at(roots, np.maximum(roots[one], roots[other]), np.minimum(roots[one], roots[other]))
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return roots
