@@ -4,6 +4,10 @@ import csv
 import gzip
 import json
 import random
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
 
 SUBJECTS = {
     "goats": "goat milk cheese pasture herd hoof barn fence graze udder dairy hay horn meadow breed",
@@ -85,3 +89,45 @@ def pdf(text):
     ]
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode()
+
+
+def made_up_subjects(subjects, each, own_share=0.3, seed=0):
+    """Pages of 120 made-up words: common ones, and a share from their subject's own and from one of its themes."""
+    draw = random.Random(seed)
+
+    def word(number):
+        return "".join("bdfgklmnpr"[int(digit)] + "aiou"[place % 4] for place, digit in enumerate(str(number)))
+
+    def text(subject):
+        theme = draw.randrange(3)
+        own = (
+            10_000
+            + 100 * subject
+            + (draw.randrange(40) if draw.random() < 0.7 else 40 + 20 * theme + draw.randrange(20))
+            for _ in range(120)
+        )
+        return " ".join(
+            word(number if draw.random() < own_share else 10 + int(3000 * draw.random() ** 2)) for number in own
+        )
+
+    return [{"id": f"s{subject}/{i}", "text": text(subject)} for i in range(each) for subject in range(subjects)]
+
+
+HOSTILE = [
+    "</script><img src=x onerror=alert(1)><!--",
+    '=HYPERLINK("http://evil.example","goat")',
+    "[bold]goat[/bold] {=1+1}",
+    "\x1b]0;goat\x07\x1b[2J",
+    "<r>goat & milk</r>",
+]
+
+
+@contextmanager
+def running_server(*arguments):
+    """`antmap serve` on a free port of loopback; gives its URL."""
+    command = [sys.executable, "-m", "antmap", "serve", *arguments, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://[^;]+", server.stderr.readline())[0]
+        finally:
+            server.kill()

@@ -1,7 +1,7 @@
 """What a run finds: the records that are stored, and from which every report is drawn."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,13 +17,13 @@ ATLAS_FILE = "atlas.sqlite"
 DRAWN_FILES = ("pages.csv", "topics.csv", "skipped.csv", "map.png", "map.html")
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class PlacedPage:
     """A page with its topic and its cell on the map."""
 
     id: str
-    url: str
-    title: str
+    url: str = ""
+    title: str = ""
     topic: int = 0
     topic_name: str = ""
     subtopic: int | None = None
@@ -31,13 +31,13 @@ class PlacedPage:
     confidence: float = 0.0
     x: int = 0
     y: int = 0
-    language: str
-    date: str
-    word_count: int
+    language: str = ""
+    date: str = ""
+    word_count: int = 0
     duplicate_of: str = ""
     flags: list[str] = field(default_factory=list)
-    source: str
-    excerpt: str
+    source: str = ""
+    excerpt: str = ""
     words: list[str] = field(default_factory=list)  # those that most tie it to its topic
     similar: list[str] = field(default_factory=list)  # ids, the most similar first
     links_in: int = 0  # from other pages of the atlas
@@ -45,19 +45,22 @@ class PlacedPage:
     fits_section: str = ""  # where the text of a misfiled page belongs
     file: str = ""  # its path within its source's folder
     kept: dict[str, str] = field(default_factory=dict)
-    position: int  # among all inputs, skipped ones too
+    position: int = 0  # among all inputs, skipped ones too
 
 
-@dataclass(slots=True, kw_only=True)
+_PAGE_VALUES = attrgetter(*(column.name for column in fields(PlacedPage)))
+
+
+@dataclass(slots=True)
 class Topic:
     """A topic, or with a `subtopic` number a part of one."""
 
     topic: int
     subtopic: int | None = None
-    name: str
-    pages: int
-    keywords: list[str]
-    typical_pages: list[str]  # ids, the most typical first
+    name: str = ""
+    pages: int = 0
+    keywords: list[str] = field(default_factory=list)
+    typical_pages: list[str] = field(default_factory=list)  # ids, the most typical first
     is_renamed: bool = False
     links_inside: int = 0  # from its pages to others of its pages
     links_outside: int = 0  # from its pages to other pages of the atlas
@@ -139,6 +142,12 @@ class Result:
 
     def pages_as_given(self) -> list[PlacedPage]:
         return sorted(self.pages, key=attrgetter("position"))
+
+    def copy(self) -> "Result":
+        """One whose records can be changed, so that a change which fails half way leaves this one whole."""
+        pages = [PlacedPage(*_PAGE_VALUES(page)) for page in self.pages]
+        topics = [replace(topic) for topic in self.topics]
+        return replace(self, pages=pages, topics=topics, sources=list(self.sources), index=replace(self.contents))
 
     @property
     def contents(self) -> "Index":

@@ -94,13 +94,15 @@ def run_colony(
     schedule: Schedule = SORTING,
     start: Ints | None = None,
     watch: Callable[[Ints], None] | None = None,
+    margin: int = 0,
 ) -> Ints:
     """Sort pages on a square grid, and return the (x, y) of each. No two pages share a cell.
 
-    `scents` are unit vectors. The pages lie at `start`, or at random. `watch` sees them before each epoch.
+    `scents` are unit vectors. The pages lie at random, or at `start` with a `margin` beyond them.
+    `watch` sees them before each epoch.
     """
     pages = len(scents)
-    side = grid_side(pages)
+    side = max(grid_side(pages), 0 if start is None else int(start.max()) + 1 + margin)
     cells = random.choice(side * side, pages, replace=False) if start is None else start @ np.array([1, side])
     occupants = np.full(side * side, _EMPTY, np.int64)
     occupants[cells] = np.arange(pages)

@@ -1,6 +1,8 @@
 """The map: one more colony, whose pages also smell of their topic and subtopic, so that those become regions."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +16,9 @@ _GATHERING = 0.25, 0.65, 0.1
 _SETTLING = 0.48, 0.42, 0.1
 _TOPIC_DIMENSIONS, _SUBTOPIC_DIMENSIONS = 31, 12
 _MOST_PAGES_AT_FIRST = 5000
-_EPOCHS = 20, 40, 10  # to gather, to settle, and to settle a large pile as a whole
+_GATHER = Schedule(epochs=20, first_sight=1 / 4, first_alpha=0.8, last_alpha=0.5)
+_SETTLE = Schedule(epochs=36, first_sight=1 / 16, first_alpha=0.6, last_alpha=0.3)
+_COMPANY = 13  # of the 25 cells around a page, so many hold its topic if it is not a stray
 
 
 def _marks(labels: Ints, dimensions: int, random: np.random.Generator) -> Floats:
@@ -62,21 +66,59 @@ def lay_out_regions(
     sample = np.union1d(spread_sample(len(scents), _MOST_PAGES_AT_FIRST), np.unique(parts, return_index=True)[1])
     is_all = len(sample) == len(scents)
     first_friends, first_watch = friends(sample, neighbours if is_all else None), watch if is_all else None
-    cells = run_colony(
-        marked(_GATHERING, sample), first_friends, random, Schedule(_EPOCHS[0], 1 / 4, 0.8, 0.5), None, first_watch
-    )
-    settling = Schedule(_EPOCHS[1], 1 / 16, 0.6, 0.3)
-    cells = run_colony(marked(_SETTLING, sample), first_friends, random, settling, cells, first_watch)
+    margin = grid_side(len(sample)) // 16 + 1  # regions that formed against the walls get room to become round
+
+    def watch_with_margin(cells: Ints) -> None:
+        if first_watch:
+            first_watch(cells + margin)
+
+    cells = run_colony(marked(_GATHERING, sample), first_friends, random, _GATHER, None, watch_with_margin) + margin
+    settling = marked(_SETTLING, sample)
     if is_all:
-        return cells
-    cells = _enlarge(cells, sample, scents, parts, random)
-    last = Schedule(_EPOCHS[2], 3 / grid_side(len(scents)), 0.45, 0.35)
-    return run_colony(marked(_SETTLING, slice(None)), friends(everyone, neighbours), random, last, cells, watch)
+        cells = run_colony(settling, first_friends, random, _SETTLE, cells, watch, margin)
+    else:
+        cells = run_colony(
+            settling, first_friends, random, replace(_SETTLE, epochs=12, last_alpha=0.6), cells, None, margin
+        )
+        cells = _enlarge(cells, sample, scents, parts, random)
+        settling, first_friends = marked(_SETTLING, slice(None)), friends(everyone, neighbours)
+        near = Schedule(epochs=8, first_sight=3 / grid_side(len(scents)), first_alpha=0.6, last_alpha=0.5)
+        cells = run_colony(settling, first_friends, random, near, cells, watch)
+    cells = _fetch_strays(cells, topics)
+    closing_up = Schedule(epochs=4, first_sight=2 / grid_side(len(scents)), first_alpha=0.8, last_alpha=0.8)
+    return run_colony(settling, first_friends, random, closing_up, cells, watch)
+
+
+def _fetch_strays(cells: Ints, topics: Ints) -> Ints:
+    """Pages that lie scattered, as those of a loose topic do, are carried to the nearest shore of their own."""
+    grid = np.full(cells.max(axis=0) + 5, -1)
+    x, y = cells.T + 2
+    grid[x, y] = topics
+    company = sum(grid[x + right, y + down] == topics for right in range(-2, 3) for down in range(-2, 3))
+    goals, is_stray = cells.copy(), np.zeros(len(cells), bool)
+    for pages in members(topics):
+        is_inland = company[pages] >= min(_COMPANY, np.median(company[pages]))
+        hosts, strays = pages[is_inland], pages[~is_inland]
+        if len(strays):
+            hosts = hosts[spread_sample(len(hosts), 2000)]
+            # The greatest product of these is the least distance.
+            lifted = np.column_stack(
+                [cells[hosts] - cells[hosts[0]], -((cells[hosts] - cells[hosts[0]]) ** 2).sum(axis=1) / 2]
+            )
+            asking = np.column_stack([cells[strays] - cells[hosts[0]], np.ones(len(strays))])
+            goals[strays] = cells[
+                hosts[nearest_among(asking.astype(np.float32), lifted.astype(np.float32), 1)[0][:, 0]]
+            ]
+            is_stray[strays] = np.abs(goals[strays] - cells[strays]).max(axis=1) > 1
+    tidied = cells.copy()
+    tidied[is_stray] = put_down(goals[is_stray], cells[~is_stray], int(cells.max()) + 3)
+    return tidied
 
 
 def _enlarge(cells: Ints, sample: Ints, scents: Floats, parts: Ints, random: np.random.Generator) -> Ints:
     """Every page starts where a sampled page of its subtopic lies that is like it, each of which takes its share."""
-    side = grid_side(len(scents))
+    scale = grid_side(len(scents)) / grid_side(len(sample))
+    side = max(math.ceil((cells.max() + 1) * scale), grid_side(len(scents)))
     guides = np.empty(len(scents), np.int64)
     for pages, sampled in zip(members(parts), members(parts[sample]), strict=True):
         liked = nearest_among(scents[pages], scents[sample[sampled]], 1)[0][:, 0]
@@ -84,5 +126,5 @@ def _enlarge(cells: Ints, sample: Ints, scents: Floats, parts: Ints, random: np.
         path = np.lexsort((cells[sampled, 0] * (cells[sampled, 1] // 3 % 2 * 2 - 1), cells[sampled, 1] // 3))
         ranked = pages[np.argsort(np.argsort(path)[liked], kind="stable")]
         guides[ranked] = sampled[path[np.arange(len(pages)) * len(path) // len(pages)]]
-    goals = (cells[guides] + random.random((len(scents), 2))) * side / grid_side(len(sample))
+    goals = (cells[guides] + random.random((len(scents), 2))) * scale
     return put_down(np.minimum(goals.astype(np.int64), side - 1), np.zeros((0, 2), np.int64), side)

@@ -1,18 +1,25 @@
 """The terms that tell each group of pages from the others."""
 
+from collections import Counter
+
 import numpy as np
 
 from antmap.arrays import Bools, Floats, Ints, Sparse, members
-from antmap.index import Index
+from antmap.result import Result
 from antmap.text.stop_words import FILLER
 
+_FEW_PAGES = 1000  # among more, a word on one page names nothing
 
-def is_nameable(index: Index) -> Bools:
-    """Whether each term can say something in a name. In a mixed pile, no language's stop word can."""
-    empty = FILLER.union(*index.stop_words.values())
-    return np.array(
-        [len(word) > 1 and word.lower() not in empty and not word.isdigit() for word in index.spellings], bool
-    )
+
+def is_nameable(result: Result) -> Bools:
+    """Whether each term can say something in a name. No stop word of any of the pile's main languages can."""
+    index, languages = result.contents, Counter(page.language for page in result.pages)
+    main = (index.stop_words[language] for language, pages in languages.items() if pages >= len(result.pages) / 10)
+    empty = FILLER.union(*main)
+    is_shared = np.bincount(index.counts.indices, minlength=len(index.spellings)) > (len(result.pages) > _FEW_PAGES)
+    words = [index.spellings[term] for term in np.flatnonzero(is_shared).tolist()]
+    is_shared[is_shared] = [len(word) > 1 and word.lower() not in empty and not word.isdigit() for word in words]
+    return is_shared
 
 
 def ranked_terms(rows: Sparse, labels: Ints, is_allowed: Bools, count: int) -> list[tuple[Ints, Floats]]:

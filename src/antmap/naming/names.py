@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, Sparse, members, spread_sample
-from antmap.index import Index
-from antmap.naming.keywords import is_nameable, ranked_terms
+from antmap.arrays import Bools, Floats, Ints, Sparse, members, spread_sample
+from antmap.naming.keywords import ranked_terms
 from antmap.naming.phrases import Phrase, Sample
 from antmap.text.terms import Terms
 
@@ -30,9 +29,9 @@ class Description:
 class Namer:
     """Describes groups of some pages of an index, from their weighted `rows` and whatever text `terms` holds."""
 
-    def __init__(self, terms: Terms, rows: Sparse, pages: Ints, index: Index) -> None:
+    def __init__(self, terms: Terms, rows: Sparse, pages: Ints, spellings: list[str], is_nameable: Bools) -> None:
         self._terms, self._rows, self._pages = terms, rows, pages
-        self._spellings, self._is_nameable = index.spellings, is_nameable(index)
+        self._spellings, self._is_nameable = spellings, is_nameable
 
     def describe(
         self,

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, Sparse, members
-from antmap.index import Index
+from antmap.arrays import Bools, Floats, Ints, Sparse, members
 from antmap.kernel import kernel
-from antmap.naming.keywords import is_nameable
 from antmap.vectors.products import csr_parts
 
 _WORDS_A_PAGE = 5
@@ -37,13 +35,13 @@ def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Float
             sums[columns[entry]] = 0
 
 
-def reasons(rows: Sparse, labels: Ints, index: Index) -> list[list[str]]:
+def reasons(rows: Sparse, labels: Ints, spellings: list[str], is_nameable: Bools) -> list[list[str]]:
     """For each row of term weights, the terms that add most to its likeness to its topic."""
     usual = np.bincount(rows.indices, rows.data, rows.shape[1]) / (2 * len(labels))
-    usual = np.where(is_nameable(index), usual, np.inf).astype(np.float32)
+    usual = np.where(is_nameable, usual, np.inf).astype(np.float32)
     parts, sums = csr_parts(rows), np.zeros(rows.shape[1], np.float32)
     picks = np.full((len(labels), _WORDS_A_PAGE), -1, np.int32)
     for pages in members(labels):
         _pick(*parts, pages, usual, sums, picks)
-    spelled = np.array([*index.spellings, ""], object)[picks].tolist()
+    spelled = np.array([*spellings, ""], object)[picks].tolist()
     return [words if words[-1] else list(filter(None, words)) for words in spelled]

@@ -5,7 +5,7 @@ import numpy as np
 from antmap.arrays import Floats, Ints
 
 _SIZE_POWER = 0.9  # 1 is plain average link; less lets a large group take in its outskirts
-_LEAST_LIKENESS = 1.6  # times the mean between all pages
+_LEAST_LIKENESS = 2.0  # times the mean between all pages
 
 
 def merge_groups(sums: Floats, sizes: Floats, least: float, power: float = 1.0) -> Ints:

@@ -11,7 +11,7 @@ from antmap.vectors.scents import word_vectors
 
 LEAST_NEW_TOPIC = 8
 _POOR_FIT = 0.75  # of the old pages' usual cosine to their topic
-_SAME_SUBJECT = 1.25  # times the likeness of pages of different topics
+_SAME_SUBJECT = (1.12, 1.25, 1.4, 1.6)  # times the likeness of pages of different topics
 
 
 def new_neighbours(rows: Sparse, old: int, count: int) -> tuple[Ints, Floats]:
@@ -48,7 +48,7 @@ def place_newcomers(rows: Sparse, labels: Ints, neighbours: Ints, seed: int) -> 
     if len(strangers) < LEAST_NEW_TOPIC:
         return found, fits_nowhere
 
-    groups = _group(new_rows[strangers], _background(old_rows[sample], labels[sample]), seed)
+    groups = _group(new_rows[strangers], _background(old_rows[sample], labels[sample]), np.bincount(labels).max(), seed)
     sizes, own_fit = np.bincount(groups), fit_and_margin(new_rows[strangers], groups)[0]
     is_topic = (sizes >= LEAST_NEW_TOPIC) & (np.bincount(groups, is_poor[strangers]) > sizes / 2)
     is_topic &= np.bincount(groups, own_fit - fit[strangers]) > 0
@@ -69,10 +69,10 @@ def _background(rows: Sparse, labels: Ints) -> float:
     return float((sums.sum() - np.trace(sums)) / apart if apart else (sums.sum() / len(labels) ** 2) / 2)
 
 
-def _group(rows: Sparse, background: float, seed: int) -> Ints:
-    """Small groups, joined for as long as they have more in common than different topics do."""
+def _group(rows: Sparse, background: float, largest: float, seed: int) -> Ints:
+    """Small groups, joined while they have more in common than different topics do, and are not far too large."""
     count = min(max(rows.shape[0] // LEAST_NEW_TOPIC, 1), 30)
     parts = refine(rows, kmeans(word_vectors(rows), count, np.random.default_rng(seed), starts=3))
-    return merge_groups(topic_products(rows, parts), np.bincount(parts).astype(float), _SAME_SUBJECT * background)[
-        parts
-    ]
+    sums, sizes = topic_products(rows, parts), np.bincount(parts).astype(float)
+    groupings = [merge_groups(sums, sizes, factor * background)[parts] for factor in _SAME_SUBJECT]
+    return next((groups for groups in groupings if np.bincount(groups).max() <= 1.25 * largest), groupings[0])

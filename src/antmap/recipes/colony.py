@@ -34,6 +34,7 @@ _MOST_COUNTED = 3000
 _MOST_VOTERS = 5000
 _VOTERS_A_TOPIC = 30
 _MOST_SEARCH_RESULTS = 1000
+_VERY_SHORT_TERMS = 22
 NO_STRUCTURE = "These pages show no topic structure: they share words no more than by chance."
 EMBED_WOULD_HELP = 'These pages are short, so --embed would give better topics; it needs: pip install "antmap[embed]"'
 
@@ -45,7 +46,7 @@ def run(
     corpus = finish(read, settings)
     result = start_result(corpus, settings)
     corpus.index.encoded = encode(result, corpus, vectors, progress)
-    if corpus.index.encoded is None and has_short_pages(corpus.index.counts):
+    if corpus.index.encoded is None and has_short_pages(corpus.index.counts, _VERY_SHORT_TERMS):
         result.notes.append(EMBED_WOULD_HELP)
     group(result, corpus.terms, progress, film)
     return result

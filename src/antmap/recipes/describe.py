@@ -8,6 +8,7 @@ from antmap.arrays import Ints, Sparse, members
 from antmap.audit.flags import flag_pages
 from antmap.audit.links import audit_links
 from antmap.film import Film
+from antmap.naming.keywords import is_nameable
 from antmap.naming.names import Description, Namer
 from antmap.naming.reasons import reasons
 from antmap.partition.confidence import confidence
@@ -44,8 +45,9 @@ def describe(
     fit, margin = fit_and_margin(rows, labels)
     firmness = confidence(fit, margin, labels, neighbours) * (labels != placement.leftovers)
     word_rows = full_rows(index.counts[originals])
+    spelled = index.spellings, is_nameable(result)
     ids = np.array([page.id for page in result.pages], object)
-    similar, words = ids[originals[neighbours[:, :SIMILAR_PAGES]]].tolist(), reasons(word_rows, labels, index)
+    similar, words = ids[originals[neighbours[:, :SIMILAR_PAGES]]].tolist(), reasons(word_rows, labels, *spelled)
     numbers = (
         placement.topics,
         placement.subtopics,
@@ -60,7 +62,7 @@ def describe(
         page.x, page.y, page.confidence = x, y, sure
         page.words, page.similar = words[row], similar[row] if len(originals) > 1 else []
 
-    namer = Namer(terms, word_rows, originals, index)
+    namer = Namer(terms, word_rows, originals, *spelled)
     result.topics, result.topics_ever = [], int(labels.max()) + 1
     described = namer.describe(np.arange(len(labels)), labels, fit)
     for number, (found, pages) in enumerate(zip(described, members(labels), strict=True)):

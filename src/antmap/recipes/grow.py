@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from antmap.arrays import Floats
+from antmap.audit.flags import OFF_TOPIC
 from antmap.errors import AntmapError, AntmapWarning
 from antmap.index import join_indexes
 from antmap.progress import Progress
-from antmap.recipes.matching import match_pages, unused
+from antmap.recipes.matching import Comparison, compare, unused
 from antmap.recipes.records import reading_versions, start_result
 from antmap.recipes.settle import settle_newcomers
 from antmap.recipes.spaces import encode
@@ -31,51 +32,52 @@ def grow(old: Result, read: Gathered, prune: bool, vectors: Floats | None, progr
     new = start_result(corpus, old.settings)
     new.contents.encoded = encode(new, corpus, vectors, progress)
     _warn_of_versions(old.versions, reading_versions() | new.versions)
-    result = replace(old, topics=[replace(topic) for topic in old.topics], sources=list(old.sources))
+    result = old.copy()
     _adopt_sources(result, new)
 
     sure = [bool(page.document.url) for page in read.pages]
-    matches = match_pages(old, new, sure, by_date=read.ledger.options.captures == "all")
-    same = {page for page, was in matches.items() if _is_unchanged(old, was, new, page)}
-    older = {page for page, was in matches.items() if "" < new.pages[page].date < old.pages[was].date} - same
-    incoming = [page for page in range(len(new.pages)) if page not in same and page not in older]
-    is_ours = np.isin(old.contents.sources, new.contents.sources)
-    vanished = sorted(set(np.flatnonzero(is_ours).tolist()) - set(matches.values())) if prune else []
-    staying = np.setdiff1d(
-        np.arange(len(old.pages)), [*vanished, *(matches[page] for page in incoming if page in matches)]
-    ).astype(int)
-    inputs = [page.position for page in new.pages]
+    found = compare(old, new, sure, by_date=read.ledger.options.captures == "all")
+    vanished, positions = found.vanished if prune else [], [page.position for page in new.pages]
     _take_over_skips(result, new)
-
-    if incoming or vanished:
-        replaced = [old.pages[matches[page]] if page in matches else None for page in incoming]
-        result.pages = [replace(old.pages[page]) for page in staying.tolist()] + [new.pages[page] for page in incoming]
-        _give_ids(result, len(staying), replaced, read.ledger.inputs, old.inputs)
-        result.index = join_indexes(old.contents.take(staying), new.contents.take(np.array(incoming, int)))
-        result.index.originals = find_originals(result.index.fingerprints, result.index.sketches)
-        keeps_place = [page in matches and _same_text(old, matches[page], new, page) for page in incoming]
-        settle_newcomers(result, replaced, keeps_place, progress)
-        stamp = hashlib.sha256(result.index.fingerprints.tobytes()).hexdigest()[:8]
-        result.changes = [*old.changes, f"{len(incoming)} pages added or updated and {len(vanished)} removed #{stamp}"]
+    for page in found.unchanged:
+        kept = result.pages[found.matches[page]]
+        kept.date = max(kept.date, new.pages[page].date)
+    if found.incoming or vanished:
+        _take_in(result, new, found, vanished, progress)
     else:
         result.sources = old.sources
 
-    labels = [-1] * read.ledger.inputs
-    for page, position in enumerate(inputs):
-        labels[position] = old.pages[matches[page]].topic if page in same or page in older else new.pages[page].topic
-    growth = Growth(
-        added=[new.pages[page].id for page in incoming if page not in matches],
-        updated=[new.pages[page].id for page in incoming if page in matches],
+    labels, incoming = [-1] * new.inputs, set(found.incoming)
+    for page, position in enumerate(positions):
+        labels[position] = (new.pages[page] if page in incoming else old.pages[found.matches[page]]).topic
+    return result, Growth(
+        added=[new.pages[page].id for page in found.incoming if page not in found.matches],
+        updated=[new.pages[page].id for page in found.incoming if page in found.matches],
         removed=[old.pages[page].id for page in vanished],
-        unchanged=len(same),
-        older=[old.pages[matches[page]].id for page in sorted(older)],
-        off_topic=[new.pages[page].id for page in incoming if "off-topic" in new.pages[page].flags],
+        unchanged=len(found.unchanged),
+        older=[old.pages[found.matches[page]].id for page in found.older],
+        off_topic=[new.pages[page].id for page in found.incoming if OFF_TOPIC in new.pages[page].flags],
         new_topics=[topic for topic in result.main_topics if topic.topic >= old.topics_ever],
         skipped=new.skipped,
         notes=new.notes,
         labels=labels,
     )
-    return result, growth
+
+
+def _take_in(result: Result, new: Result, found: Comparison, vanished: list[int], progress: Progress) -> None:
+    """Put the incoming pages after the pages that stay, and settle them."""
+    index, earlier = result.contents, [found.matches.get(page) for page in found.incoming]
+    replaced = [None if was is None else result.pages[was] for was in earlier]
+    prints = zip(earlier, new.contents.fingerprints[found.incoming], strict=True)
+    keeps_place = [was is not None and bool(index.fingerprints[was] == text) for was, text in prints]
+    staying = np.delete(np.arange(len(result.pages)), [*vanished, *(was for was in earlier if was is not None)])
+    result.pages = [result.pages[page] for page in staying.tolist()] + [new.pages[page] for page in found.incoming]
+    _give_ids(result, replaced, new.inputs)
+    result.index = join_indexes(index.take(staying), new.contents.take(np.array(found.incoming, int)))
+    result.index.originals = find_originals(result.index.fingerprints, result.index.sketches)
+    settle_newcomers(result, replaced, keeps_place, progress)
+    stamp = hashlib.sha256(result.index.fingerprints.tobytes()).hexdigest()[:8]
+    result.changes = [*result.changes, f"{len(replaced)} pages added or updated and {len(vanished)} removed #{stamp}"]
 
 
 def _warn_of_versions(then: dict[str, str], now: dict[str, str]) -> None:
@@ -119,28 +121,13 @@ def _take_over_skips(result: Result, new: Result) -> None:
         result.skipped = others + new.skipped
 
 
-def _same_text(old: Result, was: int, new: Result, page: int) -> bool:
-    return bool(old.contents.fingerprints[was] == new.contents.fingerprints[page])
-
-
-def _is_unchanged(old: Result, was: int, new: Result, page: int) -> bool:
-    before, now = old.pages[was], new.pages[page]
-    same_facts = before.url == now.url and now.date <= before.date and now.kept.items() <= before.kept.items()
-    return (
-        same_facts
-        and _same_text(old, was, new, page)
-        and np.array_equal(old.contents.links.of(was), new.contents.links.of(page))
-    )
-
-
-def _give_ids(
-    result: Result, first_new: int, replaced: list[PlacedPage | None], inputs: int, earlier_inputs: int
-) -> None:
+def _give_ids(result: Result, replaced: list[PlacedPage | None], more_inputs: int) -> None:
     """A page that replaces another takes its id and its place among the inputs. No old id changes."""
+    first_new = len(result.pages) - len(replaced)
     ids = {page.id for page in (*result.pages[:first_new], *filter(None, replaced))}
     for page, was in zip(result.pages[first_new:], replaced, strict=True):
         if was:
             page.id, page.position, page.kept = was.id, was.position, was.kept | page.kept
         else:
-            page.id, page.position = unused(page.id, ids, page.source), earlier_inputs + page.position
-    result.inputs = earlier_inputs + inputs
+            page.id, page.position = unused(page.id, ids, page.source), result.inputs + page.position
+    result.inputs += more_inputs

@@ -2,9 +2,47 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from itertools import count
 
+import numpy as np
+
 from antmap.result import Result
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """New pages against those of an atlas, by their places in the two lists."""
+
+    matches: dict[int, int]  # the old page that a new one stands for
+    unchanged: list[int]  # new pages that say the same as their match
+    older: list[int]  # new pages that were captured before their match
+    incoming: list[int]  # all other new pages
+    vanished: list[int]  # old pages of the same sources that have no match
+
+
+def compare(old: Result, new: Result, has_sure_url: Sequence[bool], by_date: bool) -> Comparison:
+    matches = _match_pages(old, new, has_sure_url, by_date)
+    is_ours = np.isin(old.contents.sources, new.contents.sources)
+    is_ours[list(matches.values())] = False
+    found = Comparison(matches, [], [], [], np.flatnonzero(is_ours).tolist())
+    for page, now in enumerate(new.pages):
+        if page in matches and _says_the_same(old, matches[page], new, page):
+            found.unchanged.append(page)
+        else:
+            is_older = page in matches and "" < now.date < old.pages[matches[page]].date
+            (found.older if is_older else found.incoming).append(page)
+    return found
+
+
+def _says_the_same(old: Result, was: int, new: Result, page: int) -> bool:
+    before, now = old.pages[was], new.pages[page]
+    return bool(
+        old.contents.fingerprints[was] == new.contents.fingerprints[page]
+        and before.url == now.url
+        and now.kept.items() <= before.kept.items()
+        and np.array_equal(old.contents.links.of(was), new.contents.links.of(page))
+    )
 
 
 def _pair_off(old_keys: Sequence[Hashable], new_keys: Sequence[Hashable], matches: dict[int, int]) -> None:
@@ -18,7 +56,7 @@ def _pair_off(old_keys: Sequence[Hashable], new_keys: Sequence[Hashable], matche
             matches[page] = waiting[key].pop()
 
 
-def match_pages(old: Result, new: Result, has_sure_url: Sequence[bool], by_date: bool) -> dict[int, int]:
+def _match_pages(old: Result, new: Result, has_sure_url: Sequence[bool], by_date: bool) -> dict[int, int]:
     """For each new page that stands for an old one, that page: it has the same URL, or the same id and source.
 
     A URL that a saved page only claims counts if no other page claims it too. With `by_date`, each capture of

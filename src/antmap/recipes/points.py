@@ -1,7 +1,5 @@
 """The colony on vectors that are not pages."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
@@ -12,14 +10,15 @@ from antmap.partition.kmeans import kmeans
 from antmap.progress import silent
 from antmap.recipes.colony import find_topics
 from antmap.vectors.lsi import lsi, principal_components
-from antmap.vectors.neighbours import nearest_among
+from antmap.vectors.neighbours import nearest, nearest_among, row_shares
 from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import Space, space_around
 
 _MOST_DIMENSIONS = 200
 _MOST_DENSE_DIMENSIONS = 1100
 _FLATNESS = 2.0
-_DIFFUSION_STEPS = 24
+_NEIGHBOURS = 15
+_DIFFUSION_STEPS = 16
 _DIFFUSION_DIMENSIONS = 127
 _SORTED_AT_ONCE = 5000
 
@@ -62,14 +61,19 @@ def nearest_row(vectors: Floats, fitted: Floats) -> Ints:
     return np.take_along_axis(candidates, np.lexsort((candidates, distances))[:, :1], axis=1)[:, 0]
 
 
-def _diffused(vectors: Floats, steps: int) -> Space:
+def _diffused(vectors: Floats) -> Space:
     """Scents from the neighbour graph alone: random marks spread along it, through clusters of any shape."""
-    space = space_around(None, vectors)
-    marks: Floats = np.random.default_rng(0).standard_normal((len(vectors), _DIFFUSION_DIMENSIONS), np.float32)
-    for _ in range(steps):
-        marks = sparse_times(space.graph, marks)
+    neighbours, _ = nearest(vectors, min(_NEIGHBOURS, len(vectors) // 5))
+    (rows, count), ranks = neighbours.shape, np.arange(1, neighbours.shape[1] + 1)
+    edges = sparse.csr_array(
+        (np.tile(1 / ranks, rows), neighbours.ravel(), np.arange(rows + 1) * count), (rows, rows), copy=True
+    )
+    graph = row_shares(edges + edges.T + sparse.eye_array(rows))
+    marks: Floats = np.random.default_rng(0).standard_normal((rows, _DIFFUSION_DIMENSIONS), np.float32)
+    for _ in range(_DIFFUSION_STEPS):
+        marks = sparse_times(graph, marks)
     scents = unit_rows(principal_components(marks, 63))
-    return replace(space, rows=sparse.csr_array(scents), scents=scents)
+    return Space(sparse.csr_array(scents), vectors, neighbours, graph, scents)
 
 
 def cluster_points(vectors: Floats, clusters: int | None, seed: int) -> Ints:
@@ -77,7 +81,7 @@ def cluster_points(vectors: Floats, clusters: int | None, seed: int) -> Ints:
     if clusters and clusters >= len(distinct):
         return largest_first(copy_of)
     order = np.random.default_rng(0).permutation(len(distinct))  # samples take evenly spread rows
-    labels = find_topics(_diffused(distinct[order], _DIFFUSION_STEPS), clusters, seed, silent)
+    labels = find_topics(_diffused(distinct[order]), clusters, seed, silent)
     return largest_first(labels[np.argsort(order)][copy_of])
 
 

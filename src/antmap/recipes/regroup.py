@@ -20,13 +20,9 @@ _SAME_TOPIC = 0.5  # the share of their pages together that an old topic and its
 def regroup(old: Result, topics: int | None, progress: Progress) -> Result:
     if topics and topics > len(old.pages):
         raise UsageError(f"cannot make {topics:,} topics of {len(old.pages):,} pages")
-    new = replace(
-        old,
-        pages=[replace(page) for page in old.pages],
-        settings=replace(old.settings, topics=topics),
-        notes=[note for note in old.notes if note != NO_STRUCTURE],
-        index=replace(old.contents),
-    )
+    new = old.copy()
+    new.settings = replace(old.settings, topics=topics)
+    new.notes = [note for note in old.notes if note != NO_STRUCTURE]
     progress("Weighing words", 0, None)
     if paper := new.settings.paper:
         from antmap.partition.heaps import count_heaps

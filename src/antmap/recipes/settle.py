@@ -9,6 +9,7 @@ from antmap.arrays import Floats, Ints, Sparse, members, to_bytes, unit_rows
 from antmap.audit.flags import OFF_TOPIC, flag_pages
 from antmap.audit.links import audit_links
 from antmap.errors import AntmapError
+from antmap.naming.keywords import is_nameable
 from antmap.naming.names import Namer
 from antmap.naming.reasons import reasons
 from antmap.partition.confidence import confidence
@@ -85,7 +86,8 @@ def _choose_topics(result: Result, originals: Ints, old: int, is_fixed: np.ndarr
 
     fit, margin = fit_and_margin(rows, all_labels)
     firmness = confidence(fit[old:], margin[old:], all_labels[old:], neighbours, all_labels) * ~fits_nowhere[old:]
-    words = reasons(word_rows, all_labels, index)
+    spelled = index.spellings, is_nameable(result)
+    words = reasons(word_rows, all_labels, *spelled)
     for row, page in enumerate(pages[old:], old):
         page.confidence, page.words = round(float(firmness[row - old]), 3), words[row]
         page.similar = [pages[other].id for other in neighbours[row - old, :SIMILAR_PAGES].tolist() if other != row]
@@ -95,7 +97,7 @@ def _choose_topics(result: Result, originals: Ints, old: int, is_fixed: np.ndarr
     _extend_vectors(result, originals, old, neighbours, cosines)
     if len(founded):
         namer, ids = (
-            Namer(stored_terms(result), word_rows, originals, index),
+            Namer(stored_terms(result), word_rows, originals, *spelled),
             np.array([p.id for p in result.pages], object),
         )
         taken = [topic.name for topic in result.main_topics]

@@ -12,14 +12,15 @@ import xlsxwriter
 
 from antmap import urls
 from antmap.report.links import page_linker
-from antmap.report.tables import page_table
-from antmap.result import PlacedPage, Result
+from antmap.report.tables import TOPIC_COLUMNS, page_table
+from antmap.result import PlacedPage, Result, Topic
 
 MOST_ROWS = 1_048_575
 MOST_LINKS = 65_000
 _MOST_CHARACTERS = 32_767
 _LONGEST_LINK = 2000
 _WIDEST_COLUMN = 60
+_TOPIC_COLUMNS = (*TOPIC_COLUMNS, "orphans", "links_inside", "links_outside")
 _UNSURE = 0.05
 _ADVICE = {
     "off-topic": "It is far from every topic.",
@@ -94,6 +95,11 @@ class _Writer:
             )
 
 
+def _topic_row(topic: Topic) -> tuple[object, ...]:
+    links = topic.links_inside + topic.links_outside
+    return *(getattr(topic, name) for name in _TOPIC_COLUMNS), topic.links_inside / links if links else None
+
+
 def _to_review(page: PlacedPage) -> str:
     reasons = [_ADVICE[flag].format(page=page) for flag in page.flags if flag in _ADVICE]
     return " ".join(reasons or ["It lies between topics."] * (page.confidence < _UNSURE and not page.duplicate_of))
@@ -110,15 +116,7 @@ def write_workbook(result: Result, path: Path, folder: Path) -> None:
     with xlsxwriter.Workbook(path, {"tmpdir": path.parent}) as book:
         book.set_properties({"author": "antmap", "title": "Content audit"})
         writer, summary = _Writer(book), book.add_worksheet("Summary")
-        headings = (
-            "topic subtopic name pages keywords typical_pages links_inside links_outside share_inside orphans".split()
-        )
-        topic_rows = [
-            (t.topic, t.subtopic, t.name, t.pages, t.keywords, t.typical_pages, t.links_inside, t.links_outside,
-             t.links_inside / (t.links_inside + t.links_outside) if t.links_inside + t.links_outside else None, t.orphans)
-            for t in result.topics
-        ]  # fmt: skip
-        writer.table("Topics", headings, topic_rows)
+        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside"), map(_topic_row, result.topics))
         headings, rows = page_table(result)
         page_rows = (
             (named(page)[0], *row[1:], page.links_in, page.links_out, page.excerpt)

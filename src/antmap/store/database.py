@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, fields, replace
+from itertools import starmap
 from json.encoder import encode_basestring
 from operator import attrgetter
 from pathlib import Path
@@ -70,7 +71,7 @@ def _read_table(database: sqlite3.Connection, table: str, where: str = "1", *val
             columns[number] = json.loads(f"[{','.join(columns[number])}]")
         elif column.type is bool:
             columns[number] = map(bool, columns[number])
-    return [_TABLES[table](**dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True)]
+    return list(starmap(_TABLES[table], zip(*columns, strict=True)))
 
 
 def write_result(path: Path, result: Result, folder: Path, drawn: Callable[[], Mapping[str, str]]) -> None:

@@ -23,8 +23,8 @@ _FIRST_IDEOGRAPH = "\u3400"
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
-def has_short_pages(counts: Sparse) -> bool:
-    return bool(np.median(np.diff(counts.indptr)) < _SHORT_PAGE_TERMS)
+def has_short_pages(counts: Sparse, terms: int = _SHORT_PAGE_TERMS) -> bool:
+    return bool(np.median(np.diff(counts.indptr)) < terms)
 
 
 def bag(lists: Iterable[Iterable[str]]) -> Sparse:

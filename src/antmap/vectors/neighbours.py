@@ -98,3 +98,8 @@ def averaging_graph(neighbours: Ints) -> Sparse:
     degrees = np.diff(graph.indptr)
     graph.data = np.repeat(1 / degrees, degrees).astype(np.float32)
     return graph
+
+
+def row_shares(weights: Sparse) -> Sparse:
+    """A graph whose rows sum to 1, so that multiplying by it averages."""
+    return (sparse.diags_array(1 / weights.sum(axis=1)) @ weights).astype(np.float32).tocsr()

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from antmap.arrays import Floats, Ints, Sparse, unit_rows
 from antmap.vectors.lsi import lsi, principal_components
-from antmap.vectors.neighbours import averaging_graph, nearest
+from antmap.vectors.neighbours import averaging_graph, nearest, row_shares
 from antmap.vectors.products import sparse_times
 from antmap.vectors.weights import blend
 
@@ -70,15 +70,13 @@ def build_space(rows: Sparse, meaning: Meaning | None = None, links: tuple[Ints,
     return space_around(rows, vectors, links)
 
 
-def space_around(
-    rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None = None, steps: int = _SMOOTHING_STEPS
-) -> Space:
+def space_around(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None = None) -> Space:
     neighbours, cosines = nearest(vectors, neighbour_count(len(vectors)))
     graph = averaging_graph(neighbours)
     if links and len(links[0]):
         graph = _with_links(graph, vectors, cosines[:, -1], *links)
     smoothed = vectors
-    for _ in range(steps):
+    for _ in range(_SMOOTHING_STEPS):
         smoothed = sparse_times(graph, smoothed)
     return Space(rows, vectors, neighbours, graph, unit_rows(principal_components(smoothed, _SCENT_DIMENSIONS)))
 
@@ -93,5 +91,4 @@ def _with_links(graph: Sparse, vectors: Floats, near: Floats, origins: Ints, tar
     cosines = np.concatenate([np.einsum("ij,ij->i", vectors[a], vectors[b]) for a, b in pairs])
     agreement = np.clip(cosines / np.maximum(near[one], 0.05), 0, 1) ** 2
     weights = _LINK_WEIGHT * agreement / np.sqrt(degrees[one] * degrees[other])
-    joined = graph + sparse.csr_array((weights, (one, other)), graph.shape)
-    return (sparse.diags_array(1 / joined.sum(axis=1)) @ joined).astype(np.float32).tocsr()
+    return row_shares(graph + sparse.csr_array((weights, (one, other)), graph.shape))

@@ -1,5 +1,5 @@
 // Which part of the grid is in view. `scale` is pixels a cell.
-import { columns, data, pageAt, rows } from "./data.js";
+import { columns, data, pageAt, rows, state } from "./data.js";
 
 const LARGEST_CELL = 170;
 
@@ -29,7 +29,9 @@ export function pan(right, down) {
   camera.top = Math.min(Math.max(camera.top + down, 60 - rows * camera.scale), camera.height - 60);
 }
 
-export function zoom(factor, x = camera.width / 2, y = camera.height / 2) {
+/** Around a point; by default around the open page, or the middle. */
+export function zoom(factor, ...point) {
+  const [x, y] = point.length ? point : state.opened >= 0 ? centreOf(state.opened) : [camera.width / 2, camera.height / 2];
   const allowed = Math.min(Math.max(camera.scale * factor, wholeScale() / 2), LARGEST_CELL) / camera.scale;
   camera.scale *= allowed;
   pan((x - camera.left) * (1 - allowed), (y - camera.top) * (1 - allowed));

@@ -25,7 +25,14 @@ export const regionOf = (page) => data.regions[data.region[page]];
 export const decode = (column, page) => column.values[column.codes[page] ?? 0];
 export const linkOf = (page) => (data.link[page] === 1 ? data.id[page] : data.link[page]);
 export const isWeb = (link) => /^https?:\/\//i.test(link);
-export const titleOf = (page) => data.title[page] || data.excerpt[page]?.slice(0, 90) || data.id[page];
+
+// The site's name at the end of many titles would fill the little room that a title gets.
+const endings = data.title.map((title) => title.match(/ [-|–—·] [^|–—·]{1,60}$/)?.[0] ?? "");
+const endingCounts = new Map();
+for (const ending of endings) endingCounts.set(ending, (endingCounts.get(ending) ?? 0) + 1);
+const ownTitle = (page) => (endingCounts.get(endings[page]) >= 10 ? data.title[page].replace(endings[page], "") : data.title[page]);
+
+export const titleOf = (page) => ownTitle(page) || data.excerpt[page]?.slice(0, 90) || data.id[page];
 export const pagesOf = (region) => allPages.filter((page) => regionOf(page) === region || regionOf(page).parent === region);
 
 /** The pages that link to a page (`end` 0), or to which it links (`end` 1). */

@@ -80,7 +80,7 @@ export function drawLabels(pen, colours) {
   drawnLabels.length = 0;
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
   if (camera.scale >= Math.min(Math.max(TITLES_FROM, 1.2 * wholeScale()), 110)) return titlePages(pen, colours);
-  Object.assign(pen, { fillStyle: theme.ink, strokeStyle: `${theme.paper}dd` });
+  Object.assign(pen, { fillStyle: "#1c2028", strokeStyle: "#fcfbf8dd" }); // the land is light in both themes
   for (const topic of topicsBySize) nameRegion(pen, topic);
   if (camera.scale > 1.4 * wholeScale()) {
     for (const part of partsBySize) if (Math.sqrt(part.pages) * camera.scale > SUBTOPICS_FROM) nameRegion(pen, part);

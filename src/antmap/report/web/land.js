@@ -68,7 +68,7 @@ function drawBorders(pen) {
   const { scale } = camera;
   const width = (page, other) => {
     if (other < 0 || data.region[page] === data.region[other]) return 0;
-    return Math.min(scale / 5, 6) * (regionOf(page).parent === regionOf(other).parent ? 0.7 : 1.6);
+    return Math.min(scale / 5, 6) * (regionOf(page).parent === regionOf(other).parent ? 0.45 : 1.6);
   };
   pen.fillStyle = theme.shallows;
   eachPageIn(-scale, -scale, camera.width, camera.height, (page, x, y) => {
