@@ -140,14 +140,11 @@ def test_copies_share_a_topic_and_count_once():
 
 
 def test_url_words_and_links_count_unless_turned_off():
-    sections = {"goats": "dairy/farm", "stars": "night/sky"}
-    rows = subject_rows(20, sections)
-    halves = [f"{rows[n]['text']} {rows[n + 1]['text']}" for n in range(0, 40, 2)]  # as much of one as of the other
-    rows += [
-        {"id": f"{name}/half{n}", "text": text} for n, text in enumerate(halves) for name in [list(sections)[n % 2]]
+    paths = "dairy/farm", "night/sky"
+    rows = [
+        {"id": f"{n % 2}/{n}", "url": f"https://site.example/{paths[n % 2]}/{n}", "text": chr(0x4E00 + n)}
+        for n in range(30)
     ]
-    for number, row in enumerate(rows):
-        row["url"] = f"https://site.example/{sections[row['id'].split('/')[0]]}/{number}"
     with_links, without = (antmap.cluster(rows, topics=2, links=links) for links in (True, False))
     assert antmap.evaluate(with_links, by_folder=True).f > antmap.evaluate(without, by_folder=True).f + 0.05
 

@@ -8,7 +8,7 @@ _CREDENTIALS = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PARTS = re.compile(r"(\w+://)?([^/?#]*)([^?#]*)(\??[^#]*)")
-_DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?|/+)$")
+_DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?)$")
 
 
 def without_credentials(url: str) -> str:
@@ -25,9 +25,13 @@ def _parts(url: str) -> tuple[str, ...]:
     return match.groups("") if match else ("",) * 4
 
 
+def _plain_host(authority: str) -> str:
+    return authority.lower().removeprefix("www.").removesuffix(":80").removesuffix(":443")
+
+
 def host(url: str) -> str:
     """The host in lower case, without `www.` or a default port."""
-    return _parts(url)[1].lower().removeprefix("www.").removesuffix(":80").removesuffix(":443")
+    return _plain_host(_parts(url)[1])
 
 
 def path(url: str) -> str:
@@ -36,9 +40,10 @@ def path(url: str) -> str:
 
 def key(url: str) -> str:
     """One spelling for the many under which a page is linked and saved."""
-    _, _, folders, query = _parts(url)
+    _, authority, folders, query = _parts(url)
     # wget saves "page?id=2" as "page?id=2.html", and on Windows as "page@id=2.html".
-    return host(url) + _DEFAULT_PAGE.sub("", unquote(folders + query).replace("@", "?"))
+    rest = unquote(folders + query).replace("@", "?").rstrip("/")
+    return _plain_host(authority) + (rest[:-15] + _DEFAULT_PAGE.sub("", rest[-15:]) if "." in rest[-5:] else rest)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -32,7 +32,8 @@ def _visible(text: str) -> str:
 
 def to_blocks(text: str) -> list[str]:
     """The lines that hold something, with white space collapsed."""
-    return [" ".join(words) for words in map(str.split, _visible(text).splitlines()) if words]
+    lines = filter(None, map(str.strip, _visible(text).replace("\t", " ").replace("\xa0", " ").splitlines()))
+    return [" ".join(line.split()) if "  " in line else line for line in lines]
 
 
 def to_title(text: str) -> str:

@@ -47,7 +47,7 @@ def finish(read: Gathered, settings: Settings, earlier: Index | None = None) -> 
     For the paper's method every page and every block counts.
     """
     is_plain, pages = settings.paper is not None, len(read.pages)
-    lowered = [spelling.lower() for spelling in read.words.spellings]
+    lowered = [word if word.islower() else word.lower() for word in read.words.spellings]
     word_hashes = quick_hashes(lowered)
     fingerprints = np.frombuffer(b"".join(summary.fingerprint[:8] for summary in read.summaries), np.int64)
     template, template_keys = np.zeros(len(read.words.block_lengths), bool), np.zeros(0, np.uint64)

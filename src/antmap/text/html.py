@@ -11,7 +11,9 @@ from antmap.text.content import Content, NoPage, to_blocks, to_title
 from antmap.text.walls import wall
 
 _LEAST_MAIN_CHARACTERS = 200
+_AMPLE_CHARACTERS = 2000
 _LEAST_MAIN_SHARE = 0.1
+_MANY_OPTIONS = 5000
 _LONGEST_ANCHOR = 100
 _TOO_DEEP = "*>" * limits.PAGE_NESTING + "*"
 _OPTION = re.compile(r"</?option\b[^<>]*>", re.IGNORECASE)
@@ -25,8 +27,7 @@ def read_html(markup: str, *, whole: bool) -> Content:
     """The main content of a page, or with `whole` all of its visible text."""
     tree = _parse(markup)
     document: Any = tree.document
-    everything = to_blocks(_text(tree))
-    blocks = everything if whole else _main_blocks(tree, everything)
+    blocks = to_blocks(_text(tree)) if whole else _main_blocks(tree)
     heading = document.query_selector("h1")
     title = to_title(tree.title or "") or (to_title(heading.text) if heading else "")
     if not whole and (reason := wall(document, title, blocks)):
@@ -36,13 +37,12 @@ def read_html(markup: str, *, whole: bool) -> Content:
 
 
 def _parse(markup: str) -> HTMLTree:
-    if (
-        markup.count("<option") + markup.count("<OPTION") > 1000
-    ):  # the parser is quadratic in these, and they have no text
-        markup = _OPTION.sub("", markup)
+    tags = markup.count("<")
+    if tags > _MANY_OPTIONS:
+        markup = _OPTION.sub("", markup)  # the parser is quadratic in these, and they have no text
     tree = HTMLTree.parse(markup)
     document: Any = tree.document
-    if markup.count("<") > limits.PAGE_NESTING and document.query_selector(_TOO_DEEP):
+    if tags > limits.PAGE_NESTING and document.query_selector(_TOO_DEEP):
         raise NoPage(limits.PAGE_TOO_DEEP)
     return tree
 
@@ -51,9 +51,13 @@ def _text(tree: HTMLTree | str, *, main_content: bool = False) -> str:
     return extract_plain_text(tree, main_content=main_content, list_bullets=False, alt_texts=False)
 
 
-def _main_blocks(tree: HTMLTree, everything: list[str]) -> list[str]:
+def _main_blocks(tree: HTMLTree) -> list[str]:
     """The guess at the main content fails on one page in twenty, and then leaves next to nothing."""
-    main, length = to_blocks(_text(tree, main_content=True)), sum(map(len, everything))
+    main = to_blocks(_text(tree, main_content=True))
+    if sum(map(len, main)) >= _AMPLE_CHARACTERS:
+        return main
+    everything = to_blocks(_text(tree))
+    length = sum(map(len, everything))
     if sum(map(len, main)) >= max(_LEAST_MAIN_CHARACTERS, _LEAST_MAIN_SHARE * length):
         return main
     if length >= _LEAST_MAIN_CHARACTERS:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, compress, count
 
 import numpy as np
 from icu4py.breakers import WordBreaker
@@ -28,6 +28,7 @@ _TRANSLATION = bytes(
 )
 _FIRST_UNSPACED_SCRIPT = "\u0e00"
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_WITH_APOSTROPHE = re.compile(r"[A-Za-z]+'[A-Za-z]+")
 _LONGEST_RUN = 2000  # ICU's dictionaries slow down on endless runs
 
 
@@ -96,13 +97,25 @@ def _segment(string: str) -> list[tuple[str, int]]:
     return words + [("", STOP)] * (gap == STOP)
 
 
+def _spaced(data: bytes) -> bytes:
+    """Spaces around the marks, so that they split off. Of a run of punctuation one stop is left."""
+    codes = np.frombuffer(b" " + data + b" ", np.uint8).copy()
+    places = np.flatnonzero(codes <= _HYPHEN_MARK[0])
+    marks, before, after = codes[places], codes[places - 1], codes[places + 1]
+    # A hyphen joins only when it has a letter on each side.
+    marks[(marks == _HYPHEN_MARK[0]) & (np.minimum(before, after) <= ord(" "))] = _STOP_MARK[0]
+    is_spare = (marks == _STOP_MARK[0]) & (before <= _HYPHEN_MARK[0])
+    codes[places] = ord(" ")
+    kept = places[~is_spare]
+    return np.insert(
+        codes, np.repeat(kept, 2), np.column_stack([np.full(len(kept), ord(" ")), marks[~is_spare]]).ravel()
+    ).tobytes()
+
+
 def split_words(pages: Sequence[tuple[list[str], list[str]]]) -> Words:
     """The words of pages, each given as the blocks of its title and of its body. No block holds a line break."""
     blocks = [block for title, body in pages for block in chain(title, body)]
-    data = ("\n".join(blocks) + "\n" * bool(blocks)).encode().translate(_TRANSLATION)
-    data = data.replace(b" " + _HYPHEN_MARK, _STOP_MARK).replace(_HYPHEN_MARK + b" ", _STOP_MARK)
-    for mark in _MARKS:
-        data = data.replace(mark, b" " + mark + b" ")
+    data = _spaced(("\n".join(blocks) + "\n" * bool(blocks)).encode().translate(_TRANSLATION))
     numbers = defaultdict(count(len(_MARKS)).__next__, zip(_MARKS, count()))
     pieces = data.split()
     stream = np.fromiter(map(numbers.__getitem__, pieces), np.int32, len(pieces))
@@ -123,26 +136,27 @@ def split_words(pages: Sequence[tuple[list[str], list[str]]]) -> Words:
 
 def _expand(strings: list[str], stream: Ints) -> tuple[list[str], Ints, Ints]:
     """Replace each string in the stream by its words. The marks stay as the first few spellings."""
-    numbers = defaultdict(count(len(_MARKS) + 1).__next__, zip([*strings[: len(_MARKS)], ""], count()))
+    # Nearly all strings are one plain word, and never meet a line of Python.
+    is_plain = np.fromiter(map(str.isalnum, strings), bool) & np.fromiter(map(str.isascii, strings), bool)
+    is_plain[: len(_MARKS)] = True
+    plain = list(compress(strings, is_plain.tolist()))
+    numbers = defaultdict(count(len(plain)).__next__, zip(plain, count()))
     numbers[""] = _MARKS.index(_STOP_MARK)
-    words, gaps, lengths = list(range(len(_MARKS))), {}, np.ones(len(strings), np.int64)
-    for index, string in enumerate(strings[len(_MARKS) :], len(_MARKS)):
-        if string.isalnum() and (string.isascii() or _is_one_word(string)):
-            words.append(numbers[string])
-            continue
-        segments = _segment(string)
-        lengths[index] = len(segments)
-        for word, gap in segments:
-            gaps[len(words)] = gap
-            words.append(numbers[word])
-    all_gaps = np.zeros(len(words), np.uint8)
-    all_gaps[list(gaps)] = list(gaps.values())
-    chosen = spans(offsets(lengths)[stream], lengths[stream])
-    return list(numbers), np.array(words, np.int32)[chosen], all_gaps[chosen]
+    split = [[(s, SPACE)] if _is_one_word(s) else _segment(s) for s in compress(strings, (~is_plain).tolist())]
+    words = np.array([numbers[word] for segments in split for word, _ in segments], np.int32)
+    gaps = np.array([gap for segments in split for _, gap in segments], np.uint8)
+    del numbers[""]
+    lengths, starts = np.ones(len(strings), np.int64), np.cumsum(is_plain) - 1
+    lengths[~is_plain] = list(map(len, split))
+    starts[~is_plain] = len(plain) + offsets(lengths[~is_plain])[:-1]
+    chosen = spans(starts[stream], lengths[stream])
+    all_words, all_gaps = np.append(np.arange(len(plain), dtype=np.int32), words), np.pad(gaps, (len(plain), 0))
+    return list(numbers), all_words[chosen], all_gaps[chosen]
 
 
-def _is_one_word(letters: str) -> bool:
-    return max(letters) < _FIRST_UNSPACED_SCRIPT and unicodedata.is_normalized("NFKC", letters)
+def _is_one_word(string: str) -> bool:
+    is_word = string.isalnum() or _WITH_APOSTROPHE.fullmatch(string) is not None
+    return is_word and max(string) < _FIRST_UNSPACED_SCRIPT and unicodedata.is_normalized("NFKC", string)
 
 
 class WordsBuilder:

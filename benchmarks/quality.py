@@ -1,0 +1,114 @@
+"""Topic quality on labelled piles, and what each stage adds.
+
+    python benchmarks/quality.py PILE... [--auto] [--embed] [--seeds 3] [--ablate]
+
+A labelled pile is a folder with labels.csv (id,label), one of pages/, pages.jsonl or pages.warc, and for search
+results query.txt. docs/quality.md defines the measures.
+"""
+
+import argparse
+from contextlib import nullcontext
+from itertools import combinations
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from sample import read_labels
+from scipy.spatial import KDTree
+
+import antmap
+from antmap.arrays import crosstab
+from antmap.evaluation.scores import score
+from antmap.parallel import threads
+from antmap.partition.agreement import adjusted_rand
+from antmap.partition.vote import cut_scents
+from antmap.progress import silent
+from antmap.recipes import colony
+from antmap.settings import Settings
+from antmap.text.gather import gather
+
+# What stands in for each stage when it is left out.
+STAGES = {
+    "templates": ("text.corpus.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
+    "opening words": ("text.terms._OPENING_WORDS", 0),
+    "pairs of words": ("vectors.features._PAIRS", 1e-12),
+    "parts of words": ("vectors.features._WORD_PARTS", 1e-12),
+    "smoothing": ("vectors.scents._SMOOTHING_STEPS", 0),
+    "ants in the vote": (
+        "partition.vote.cut_grids",
+        lambda scents, grids, k, seed: cut_scents(scents, k, len(grids), seed + 99),
+    ),
+    "plain cuts": ("partition.vote.PLAIN_CUTS", 0),
+    "the vote": ("partition.vote.consensus", lambda cuts, _: cuts[0]),
+    "refinement": ("partition.refine._sweep", lambda *_: 0),
+    "links": None,
+}
+MEASURES = "f nmi topics purity regions doubt agree".split()
+
+
+def measure(result, labels: dict[str, str]) -> dict[str, float]:
+    pages = [page for page in result.pages if page.id in labels]
+    truth, topics = (
+        np.unique([labels[page.id] for page in pages], return_inverse=True)[1],
+        np.array([p.topic for p in pages]),
+    )
+    cells = [(page.x, page.y) for page in pages]
+    nearest = KDTree(cells).query(cells, 6)[1][:, 1:]
+    is_wrong = truth != crosstab(truth, topics).argmax(axis=0)[topics]
+    unsure, sure = np.array_split(is_wrong[np.argsort([page.confidence for page in pages], kind="stable")], 2)
+    scores = score(truth, topics)
+    return {
+        **{"f": scores.f, "nmi": scores.nmi, "topics": len(result.main_topics)},
+        "purity": (truth[nearest] == truth[:, None]).mean(),
+        "regions": (topics[nearest] == topics[:, None]).mean(),
+        "doubt": sure.sum() / max(unsure.sum(), 1),
+    }
+
+
+def run(pile: Path, read, arguments: argparse.Namespace, without: str = "") -> dict[str, float]:
+    labels, query = read_labels(pile), pile / "query.txt"
+    choices = {
+        "topics": None if arguments.auto else len(set(labels.values())),
+        "query": query.read_text("utf-8") if query.exists() else None,
+        "model": "" if arguments.embed else None,
+        "links": without != "links",
+    }
+    stand_in = STAGES.get(without)
+    with patch(f"antmap.{stand_in[0]}", stand_in[1]) if stand_in else nullcontext(), threads(None):
+        results = [colony.run(read, Settings(seed=seed, **choices), silent) for seed in range(arguments.seeds)]
+    topics, measured = (
+        [np.array([page.topic for page in r.pages]) for r in results],
+        [measure(r, labels) for r in results],
+    )
+    agree = [adjusted_rand(*pair) for pair in combinations(topics, 2)] or [np.nan]
+    return {name: np.mean([one[name] for one in measured]) for name in measured[0]} | {"agree": np.mean(agree)}
+
+
+def show(name: str, rows: list[dict[str, float]], more: str = "") -> None:
+    print(f"{name:26}", *(f"{np.mean([row[key] for row in rows]):7.3f}" for key in MEASURES), more, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("piles", nargs="+", type=Path)
+    parser.add_argument("--seeds", type=int, default=3)
+    for flag in "auto", "embed", "ablate":
+        parser.add_argument(f"--{flag}", action="store_true")
+    arguments = parser.parse_args()
+
+    reads = {
+        pile: gather(antmap.read(next(pile.glob("pages*"))), None, silent, lambda: None) for pile in arguments.piles
+    }
+    print(" " * 26, *(f"{name:>7}" for name in MEASURES))
+    rows = []
+    for pile, read in reads.items():
+        rows.append(run(pile, read, arguments))
+        show(pile.name, rows[-1:])
+    show("mean", rows)
+    for stage in STAGES if arguments.ablate else ():
+        rows = [run(pile, read, arguments, stage) for pile, read in reads.items()]
+        show(f"without {stage}", rows, "  F by pile: " + " ".join(f"{row['f']:.3f}" for row in rows))
+
+
+if __name__ == "__main__":
+    main()
