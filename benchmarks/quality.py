@@ -13,7 +13,6 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from sample import read_labels
 from scipy.spatial import KDTree
 
 import antmap
@@ -26,12 +25,12 @@ from antmap.progress import silent
 from antmap.recipes import colony
 from antmap.settings import Settings
 from antmap.text.gather import gather
+from sample import read_labels
 
 # What stands in for each stage when it is left out.
 STAGES = {
     "templates": ("text.corpus.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
     "opening words": ("text.terms._OPENING_WORDS", 0),
-    "pairs of words": ("vectors.features._PAIRS", 1e-12),
     "parts of words": ("vectors.features._WORD_PARTS", 1e-12),
     "smoothing": ("vectors.scents._SMOOTHING_STEPS", 0),
     "ants in the vote": (

@@ -1,9 +1,12 @@
+import json
+
+import numpy as np
 import pytest
 from hypothesis import settings
 
 import antmap
 from antmap.cli import run
-from samples import subject_rows, write_jsonl
+from samples import subject_rows, write_files, write_jsonl
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -31,3 +34,28 @@ def farm(tmp_path):
 @pytest.fixture
 def atlas():
     return antmap.cluster(subject_rows(20), topics=3)
+
+
+@pytest.fixture
+def tiny_model(tmp_path):
+    """An ONNX encoder that knows which made-up words mean the same."""
+    from onnx import TensorProto, helper, numpy_helper, save
+
+    words = ["[UNK]", *(f"{stem}{n}" for stem in ("cat", "car") for n in range(40))]
+    table = numpy_helper.from_array(np.eye(3, dtype=np.float32)[[0] + [1] * 40 + [2] * 40], "table")
+    ends = (
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "n"])],
+        [helper.make_tensor_value_info("out", TensorProto.FLOAT, [1, "n", 3])],
+    )
+    graph = helper.make_graph([helper.make_node("Gather", ["table", "input_ids"], ["out"])], "tiny", *ends, [table])
+    model = {"type": "WordLevel", "vocab": {word: n for n, word in enumerate(words)}, "unk_token": "[UNK]"}
+    folder = write_files(
+        tmp_path / "model",
+        {
+            "tokenizer.json": json.dumps(
+                {"version": "1.0", "added_tokens": [], "pre_tokenizer": {"type": "Whitespace"}, "model": model}
+            )
+        },
+    )
+    save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "model.onnx")
+    return folder

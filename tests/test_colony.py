@@ -9,7 +9,7 @@ from antmap.ants.field import ScentField
 from antmap.arrays import unit_rows
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.kmeans import kmeans
-from antmap.partition.refine import refine, topic_cosines
+from antmap.partition.refine import best_topics, refine
 from antmap.vectors.lsi import lsi
 from antmap.vectors.neighbours import nearest
 from antmap.vectors.weights import unit_length
@@ -86,7 +86,7 @@ def test_refinement_moves_a_page_that_only_its_own_words_held():
 
 def test_a_page_is_left_out_of_its_own_centre():
     rows = sparse.csr_array(np.float32([[1, 0], [0, 1], [1, 0]]))
-    assert np.allclose(topic_cosines(rows, np.array([0, 0, 1]))[0], [0, 1])
+    assert np.allclose([found[0] for found in best_topics(rows, np.array([0, 0, 1]))], [1, 1, 0])
 
 
 def test_adjusted_rand_by_hand():

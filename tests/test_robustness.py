@@ -32,7 +32,7 @@ def test_a_worker_that_fails_on_one_item_costs_that_item(fault, reason, monkeypa
         time.sleep(60 * ("hang" in batch))
         return batch
 
-    monkeypatch.setattr(parallel, "WORKER_SECONDS", 2)
+    monkeypatch.setattr(parallel.processes, "WORKER_SECONDS", 2)
     batches = [["a"], ["b", fault, "c"], ["d"], ["e"]]
     parts = parallel.map_processes(work, batches, jobs=2, on_lost=lambda _, why: [why])
     done = [item for part in parts for item in part]

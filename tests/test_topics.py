@@ -163,33 +163,6 @@ def test_own_vectors_decide_where_words_cannot():
         antmap.cluster(rows, vectors=vectors[1:])
 
 
-@pytest.fixture
-def tiny_model(tmp_path):
-    """An ONNX encoder that knows which made-up words mean the same."""
-    import json
-
-    from onnx import TensorProto, helper, numpy_helper, save
-
-    words = ["[UNK]", *(f"{stem}{n}" for stem in ("cat", "car") for n in range(40))]
-    table = numpy_helper.from_array(np.eye(3, dtype=np.float32)[[0] + [1] * 40 + [2] * 40], "table")
-    ends = (
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "n"])],
-        [helper.make_tensor_value_info("out", TensorProto.FLOAT, [1, "n", 3])],
-    )
-    graph = helper.make_graph([helper.make_node("Gather", ["table", "input_ids"], ["out"])], "tiny", *ends, [table])
-    model = {"type": "WordLevel", "vocab": {word: n for n, word in enumerate(words)}, "unk_token": "[UNK]"}
-    folder = write_files(
-        tmp_path / "model",
-        {
-            "tokenizer.json": json.dumps(
-                {"version": "1.0", "added_tokens": [], "pre_tokenizer": {"type": "Whitespace"}, "model": model}
-            )
-        },
-    )
-    save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "model.onnx")
-    return folder
-
-
 def test_an_encoder_from_a_folder_is_used_to_cluster_add_and_search(tiny_model):
     rows = [{"id": f"{stem}/{n}", "text": f"{stem}{n}"} for stem in ("cat", "car") for n in range(30)]
     atlas = antmap.cluster(rows, topics=2, model=tiny_model)

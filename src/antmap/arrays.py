@@ -78,5 +78,17 @@ def spread_sample(count: int, most: int) -> Ints:
 def to_bytes(vectors: Floats) -> Ints:
     """The directions of rows in a quarter of the room. `unit_rows` gives them back."""
     scales = 127 / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
-    small: Ints = np.rint(vectors * scales).astype(np.int8)
+    scaled = vectors * scales
+    small: Ints = np.rint(scaled, out=scaled).astype(np.int8)
     return small
+
+
+def drain(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    """The arrays end to end. The list is emptied on the way, so that they are never in memory twice."""
+    whole = np.empty(sum(map(len, parts)), parts[0].dtype)
+    end = len(whole)
+    while parts:
+        end -= len(parts[-1])
+        whole[end:][: len(parts[-1])] = parts[-1]
+        parts.pop()
+    return whole

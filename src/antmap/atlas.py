@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from antmap.errors import UsageError
 from antmap.page import Skip
-from antmap.parallel import threads
+from antmap.parallel import dask_cluster, threads
 from antmap.progress import Progress, silent
 from antmap.recipes import edit
 from antmap.recipes.cluster import add_pile, checked_vectors, cluster_pile, load_recipe
@@ -216,6 +216,7 @@ def cluster(
     columns: Columns | None = None,
     source: str | None = None,
     animate: AnyPath | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Atlas:
     """Sort pages into named topics and lay them out on a map.
@@ -232,6 +233,7 @@ def cluster(
     method, paper: "paper" follows the paper to the letter, with the constants in `paper`.
     columns, source: which columns of a frame or dict hold what, and a name under which to `add` more later.
     animate: a GIF file in which to film the ants.
+    scheduler: the address of a Dask scheduler, whose workers then read and encode the pages.
     """
     check_whole("jobs", jobs, 1)
     check_choice("method", method, METHODS)
@@ -250,7 +252,8 @@ def cluster(
     )
     pile, film = _as_pile(pages, columns, source), None if animate is None else Path(animate)
     jobs = jobs or pile.jobs
-    return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors)), jobs)
+    with dask_cluster(scheduler):
+        return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors)), jobs)
 
 
 def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:

@@ -9,7 +9,6 @@ import numpy as np
 from antmap.arrays import Floats, Ints, Sparse, offsets, spans
 from antmap.errors import UsageError
 
-PAIR_COLUMNS = (1 << 31) - 1
 NO_ADDRESS = 0
 
 
@@ -67,7 +66,6 @@ class Index:
     vocabulary: list[str]
     spellings: list[str]  # the usual one of each term
     counts: Sparse  # (pages, terms); words in the title and the opening count more than once
-    pairs: Sparse  # (pages, PAIR_COLUMNS): neighbouring terms in the opening, by their hash
     links: Links
     addresses: Ints  # the hashes by which links may know each page
     fingerprints: Ints  # of each page's exact title and text
@@ -99,7 +97,7 @@ class Index:
 
 
 PAGE_ARRAYS = (
-    *("counts", "pairs", "addresses", "fingerprints", "sketches", "originals", "identities", "sources"),
+    *("counts", "addresses", "fingerprints", "sketches", "originals", "identities", "sources"),
     *("vectors", "encoded"),
 )
 

@@ -92,12 +92,14 @@ class Searcher:
         return self._hits(scores * (index.originals != index.originals[page]), limit)
 
     def _hits(self, scores: Floats, limit: int) -> list[Hit]:
-        found = ((self._result.pages[page], float(scores[page])) for page in _top(scores, limit) if scores[page] > 0)
+        found = ((self._result.pages[page], float(scores[page])) for page in _top(scores, limit))
         return [
             Hit(rank, round(score, 4), page.id, page.title, page.topic) for rank, (page, score) in enumerate(found, 1)
         ]
 
 
 def _top(scores: Floats, count: int) -> Ints:
-    best = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
-    return best[np.lexsort((best, -scores[best]))]
+    """The places of the highest scores above 0, best first. A sample gives a floor, so that few need sorting."""
+    sample = scores[:: max(len(scores) // (200 * count), 1)]
+    best = np.flatnonzero(scores >= max(np.sort(sample)[-count:][0], 1e-9))
+    return best[np.argsort(-scores[best], kind="stable")[:count]]

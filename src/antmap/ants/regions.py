@@ -13,22 +13,21 @@ from antmap.vectors.neighbours import nearest_among
 
 # Shares of a scent's squared length: (its own, its topic's, its subtopic's).
 _GATHERING = 0.25, 0.65, 0.1
-_SETTLING = 0.48, 0.42, 0.1
+_SETTLING = 0.55, 0.35, 0.1
 _TOPIC_DIMENSIONS, _SUBTOPIC_DIMENSIONS = 31, 12
 _MOST_PAGES_AT_FIRST = 5000
+_MOST_PAGES_SETTLED = 50_000  # the field of more would take gigabytes, to order cells too small to see
 _GATHER = Schedule(epochs=20, first_sight=1 / 4, first_alpha=0.8, last_alpha=0.5)
 _SETTLE = Schedule(epochs=36, first_sight=1 / 16, first_alpha=0.6, last_alpha=0.3)
 _COMPANY = 13  # of the 25 cells around a page, so many hold its topic if it is not a stray
 
 
 def _marks(labels: Ints, dimensions: int, random: np.random.Generator) -> Floats:
-    """A unit vector for each row's label: at right angles if there is room, else nearly so."""
+    """A unit vector for each label: at right angles if there is room, else nearly so."""
     count = int(labels.max()) + 1
-    marks = (
+    return (
         np.eye(count, dtype=np.float32) if count <= dimensions else unit_rows(random.normal(size=(count, dimensions)))
     )
-    found: Floats = marks[labels]
-    return found
 
 
 def _companions(labels: Ints, random: np.random.Generator) -> Ints:
@@ -51,12 +50,12 @@ def lay_out_regions(
 ) -> Ints:
     """The (x, y) of each page. A large pile is laid out as a sample of it lies, and only then settled as a whole."""
     _, parts = np.unique(topics * (subtopics.max() + 2) + subtopics + 1, return_inverse=True)
-    marks = _marks(topics, _TOPIC_DIMENSIONS, random), _marks(np.maximum(subtopics, 0), _SUBTOPIC_DIMENSIONS, random)
+    levels = topics, np.maximum(subtopics, 0)
+    marks = _marks(levels[0], _TOPIC_DIMENSIONS, random), _marks(levels[1], _SUBTOPIC_DIMENSIONS, random)
 
     def marked(shares: tuple[float, ...], pages: Ints | slice) -> Floats:
-        return np.hstack(
-            [np.float32(share**0.5) * part[pages] for share, part in zip(shares, (scents, *marks), strict=True)]
-        )
+        smells = scents[pages], *(mark[level[pages]] for mark, level in zip(marks, levels, strict=True))
+        return np.hstack([np.float32(share**0.5) * smell for share, smell in zip(shares, smells, strict=True)])
 
     def friends(pages: Ints, near: Ints | None) -> Ints:
         companions = _companions(topics[pages], random), _companions(parts[pages], random)
@@ -81,6 +80,8 @@ def lay_out_regions(
             settling, first_friends, random, replace(_SETTLE, epochs=12, last_alpha=0.6), cells, None, margin
         )
         cells = _enlarge(cells, sample, scents, parts, random)
+        if len(scents) > _MOST_PAGES_SETTLED:
+            return _fetch_strays(cells, topics)
         settling, first_friends = marked(_SETTLING, slice(None)), friends(everyone, neighbours)
         near = Schedule(epochs=8, first_sight=3 / grid_side(len(scents)), first_alpha=0.6, last_alpha=0.5)
         cells = run_colony(settling, first_friends, random, near, cells, watch)
@@ -94,7 +95,7 @@ def _fetch_strays(cells: Ints, topics: Ints) -> Ints:
     grid = np.full(cells.max(axis=0) + 5, -1)
     x, y = cells.T + 2
     grid[x, y] = topics
-    company = sum(grid[x + right, y + down] == topics for right in range(-2, 3) for down in range(-2, 3))
+    company = np.sum([grid[x + right, y + down] == topics for right in range(-2, 3) for down in range(-2, 3)], axis=0)
     goals, is_stray = cells.copy(), np.zeros(len(cells), bool)
     for pages in members(topics):
         is_inland = company[pages] >= min(_COMPANY, np.median(company[pages]))

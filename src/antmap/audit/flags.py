@@ -4,13 +4,13 @@ import numpy as np
 
 from antmap.arrays import Bools, Ints, Sparse, members
 from antmap.audit.sections import misfiled_pages
-from antmap.partition.refine import topic_cosines
+from antmap.partition.refine import best_topics
 from antmap.result import Result
+from antmap.vectors.weights import shared_columns
 
 OFF_TOPIC = "off-topic"
 _THIN_WORDS = 100
 _FEWEST_TO_JUDGE = 30
-_LEAST_TOPIC_SHARE = 0.03
 
 
 def flag_pages(result: Result, rows: Sparse, labels: Ints) -> None:
@@ -46,13 +46,10 @@ def _flag_copies(result: Result, groups: Ints) -> None:
 
 
 def off_topic(rows: Sparse, labels: Ints) -> Bools:
-    """Pages far less like any topic than other pages of their length are.
-
-    A few strangers may have been given a topic of their own, so a very small topic counts only in part.
-    """
+    """Pages far less like any topic than other pages of their length are."""
     if len(labels) < _FEWEST_TO_JUDGE:
         return np.zeros(len(labels), bool)
-    fit = np.log(np.maximum(topic_cosines(rows, labels).max(axis=1), 1e-3))
+    fit = np.log(np.maximum(best_topics(rows[:, shared_columns(rows)], labels)[1], 1e-3))
     length = np.log1p(np.diff(rows.indptr))
     expected = np.polynomial.polynomial.polyvander(length - length.mean(), 2)
     residual = fit - expected @ np.linalg.lstsq(expected, fit)[0]

@@ -7,8 +7,9 @@ import numpy as np
 from antmap import urls
 from antmap.arrays import Ints, Sparse, members
 from antmap.index import Edges
-from antmap.partition.refine import topic_cosines
+from antmap.partition.refine import best_topics
 from antmap.result import PlacedPage, Result
+from antmap.vectors.weights import shared_columns
 
 _LEAST_SECTION_PAGES = 5
 _LEAST_AGREEMENT = 0.7  # below this, a site's sections are not by subject: they are years, say
@@ -73,9 +74,9 @@ def misfiled_pages(result: Result, rows: Sparse, originals: Ints) -> dict[int, s
         names, labels = np.unique(sections[filed], return_inverse=True)
         if not 2 <= len(names) <= 500:
             continue
-        cosines = topic_cosines(rows[filed], labels)
-        best, own = cosines.argmax(axis=1), cosines[np.arange(len(filed)), labels]
+        some = rows[filed]
+        best, nearest, own = best_topics(some[:, shared_columns(some)], labels)
         if (best == labels).mean() >= _LEAST_AGREEMENT:
-            strays = (best != labels) & (cosines.max(axis=1) > _LEAD * own)
+            strays = (best != labels) & (nearest > _LEAD * own)
             found |= dict(zip(filed[strays].tolist(), names[best[strays]].tolist(), strict=True))
     return found

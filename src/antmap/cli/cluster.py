@@ -24,6 +24,7 @@ _clustering = options.together(
     options.jobs,
     click.option("--method", type=click.Choice(METHODS), default="colony", help="[default: colony]"),
     click.option("--animate", type=click.Path(), metavar="FILE.gif", help="Film the ants as they sort the grid."),
+    click.option("--scheduler", metavar="ADDRESS", help="Read and encode on this Dask cluster."),
     options.headed("Words", "--embed", is_flag=True, help="Blend in a sentence encoder, which helps short texts."),
     options.headed("Words", "--model", metavar="NAME", help="The encoder, by its hub name or folder. Implies --embed."),
     options.headed("Words", "--links/--no-links", default=True, help="Whether links, anchors and URL words count."),
@@ -33,7 +34,19 @@ _clustering = options.together(
         "Words", "--stop-words", type=click.Path(exists=True, dir_okay=False), help="More words to leave out."
     ),
 )
-_PASSED_ON = ("topics", "seed", "jobs", "method", "animate", "embed", "model", "links", "query", "language")
+_PASSED_ON = (
+    "topics",
+    "seed",
+    "jobs",
+    "method",
+    "animate",
+    "scheduler",
+    "embed",
+    "model",
+    "links",
+    "query",
+    "language",
+)
 
 
 def _read_stop_words(path: str | None) -> list[str]:
@@ -70,7 +83,8 @@ def cluster_command(**given: Any) -> None:
     """Sort pages into named topics and draw their map.
 
     A SOURCE is a folder, a zip or tar archive, a web archive (WARC, WET, ARC, WACZ), a table (CSV, TSV, xlsx,
-    Parquet, JSON, JSON Lines), a bookmark export, a single page, - for standard input, or a URL to crawl.
+    Parquet, JSON, JSON Lines), a bookmark export, a single page, - for standard input, a URL to crawl,
+    or an fsspec URL such as s3://bucket/crawl/.
     """
     started, folder = time.perf_counter(), Path(given["output"]).expanduser()
     _cluster_and_save(describe_pile(given, folder), folder, given, started)

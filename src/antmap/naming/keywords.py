@@ -3,10 +3,12 @@
 from collections import Counter
 
 import numpy as np
+from scipy import sparse
 
 from antmap.arrays import Bools, Floats, Ints, Sparse, members
 from antmap.result import Result
 from antmap.text.stop_words import FILLER
+from antmap.vectors.weights import page_frequencies
 
 _FEW_PAGES = 1000  # among more, a word on one page names nothing
 
@@ -16,7 +18,7 @@ def is_nameable(result: Result) -> Bools:
     index, languages = result.contents, Counter(page.language for page in result.pages)
     main = (index.stop_words[language] for language, pages in languages.items() if pages >= len(result.pages) / 10)
     empty = FILLER.union(*main)
-    is_shared = np.bincount(index.counts.indices, minlength=len(index.spellings)) > (len(result.pages) > _FEW_PAGES)
+    is_shared = page_frequencies(index.counts) > (len(result.pages) > _FEW_PAGES)
     words = [index.spellings[term] for term in np.flatnonzero(is_shared).tolist()]
     is_shared[is_shared] = [len(word) > 1 and word.lower() not in empty and not word.isdigit() for word in words]
     return is_shared
@@ -27,7 +29,9 @@ def ranked_terms(rows: Sparse, labels: Ints, is_allowed: Bools, count: int) -> l
 
     A good term weighs much in the group's pages, is on many of them, and is on few others.
     """
-    everywhere = np.bincount(rows.indices, minlength=rows.shape[1])
+    used, columns = np.unique(rows.indices, return_inverse=True)
+    rows, is_allowed = sparse.csr_array((rows.data, columns, rows.indptr), (len(labels), len(used))), is_allowed[used]
+    everywhere = np.bincount(columns)
     ranked: list[tuple[Ints, Floats]] = []
     for pages in members(labels):
         own = rows[pages]
@@ -40,5 +44,5 @@ def ranked_terms(rows: Sparse, labels: Ints, is_allowed: Bools, count: int) -> l
         if is_allowed[terms].any():
             terms, scores = terms[is_allowed[terms]], scores[is_allowed[terms]]
         best = np.argsort(-scores, kind="stable")[:count]
-        ranked.append((terms[best], scores[best]))
+        ranked.append((used[terms[best]], scores[best]))
     return ranked

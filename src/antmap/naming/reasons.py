@@ -5,6 +5,7 @@ import numpy as np
 from antmap.arrays import Bools, Floats, Ints, Sparse, members
 from antmap.kernel import kernel
 from antmap.vectors.products import csr_parts
+from antmap.vectors.weights import column_sums
 
 _WORDS_A_PAGE = 5
 
@@ -37,7 +38,7 @@ def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Float
 
 def reasons(rows: Sparse, labels: Ints, spellings: list[str], is_nameable: Bools) -> list[list[str]]:
     """For each row of term weights, the terms that add most to its likeness to its topic."""
-    usual = np.bincount(rows.indices, rows.data, rows.shape[1]) / (2 * len(labels))
+    usual = column_sums(rows) / (2 * len(labels))
     usual = np.where(is_nameable, usual, np.inf).astype(np.float32)
     parts, sums = csr_parts(rows), np.zeros(rows.shape[1], np.float32)
     picks = np.full((len(labels), _WORDS_A_PAGE), -1, np.int32)

@@ -5,7 +5,7 @@ import numpy as np
 from antmap.arrays import Bools, Floats, Ints, Sparse, largest_first, spread_sample
 from antmap.partition.kmeans import kmeans
 from antmap.partition.linkage import merge_groups
-from antmap.partition.refine import fit_and_margin, nearest_topics, refine, topic_cosines, topic_products
+from antmap.partition.refine import best_topics, fit_and_margin, nearest_topics, refine, topic_products
 from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import word_vectors
 
@@ -57,8 +57,7 @@ def place_newcomers(rows: Sparse, labels: Ints, neighbours: Ints, seed: int) -> 
     founders = strangers[is_topic[groups]]
     found[founders] = topics + largest_first(groups[is_topic[groups]])
     for _ in range(3):
-        cosines = topic_cosines(rows, np.concatenate([labels, found]))[old:]
-        found = cosines.argmax(axis=1)
+        found = best_topics(rows, np.concatenate([labels, found]))[0][old:]
     return found, fits_nowhere & (found < topics)
 
 

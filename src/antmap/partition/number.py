@@ -81,7 +81,7 @@ def choose_number(space: Space, on_done: Callable[[int, int], None]) -> int:
 def has_structure(rows: Sparse) -> bool:
     """Whether pages that are alike in one half of the terms are also alike in the other, beyond chance.
 
-    `rows` must hold terms only: pairs and parts of words would repeat in one half what the other has.
+    `rows` must hold terms only: parts of words would repeat in one half what the other has.
     """
     if rows.shape[0] < _FEWEST_TO_TEST:
         return bool(rows.nnz)

@@ -4,10 +4,13 @@ Lloyd's rule compares a page with a centre that contains it. Among thousands of 
 then outweighs all else, and nothing moves. Hartigan's rule leaves the page out of its own centre.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from antmap.arrays import Floats, Ints, Sparse
 from antmap.kernel import kernel
+from antmap.parallel import map_blocks
 from antmap.vectors.products import csr_parts, sparse_times
 from antmap.vectors.weights import row_sums
 
@@ -75,23 +78,41 @@ def refine(rows: Sparse, labels: Ints, sweeps: int = 12) -> Ints:
     return refined
 
 
-def topic_cosines(rows: Sparse, labels: Ints) -> Floats:
-    """The cosine of each page to each topic's centre, with the page left out of its own; (pages, topics)."""
-    topics, pages = int(labels.max()) + 1, np.arange(len(labels))
-    sums, squares = _topic_sums(rows, labels)
-    products = sparse_times(rows, sums)[:, :topics]
-    own, at_home = row_sums(np.square(rows.data), rows.indptr), products[pages, labels]
-    cosines: Floats = products / np.sqrt(np.maximum(squares[:topics], 1e-3))
-    cosines[pages, labels] = (at_home - own) / np.sqrt(np.maximum(squares[labels] - 2 * at_home + own, 1e-3))
-    return cosines
+def _judge(rows: Sparse, labels: Ints, summarise: Callable[[Floats, Ints], Floats]) -> Floats:
+    """`summarise` the cosines of pages to each topic's centre, with each page left out of its own, block by block."""
+    topics, (sums, squares) = int(labels.max()) + 1, _topic_sums(rows, labels)
+
+    def block_summary(block: slice) -> Floats:
+        some, homes = rows[block], labels[block]
+        products, pages = sparse_times(some, sums)[:, :topics], np.arange(len(homes))
+        own, at_home = row_sums(np.square(some.data), some.indptr), products[pages, homes]
+        cosines: Floats = products / np.sqrt(np.maximum(squares[:topics], 1e-3))
+        cosines[pages, homes] = (at_home - own) / np.sqrt(np.maximum(squares[homes] - 2 * at_home + own, 1e-3))
+        return summarise(cosines, homes)
+
+    return np.concatenate(map_blocks(block_summary, len(labels), 8192))
+
+
+def best_topics(rows: Sparse, labels: Ints) -> tuple[Ints, Floats, Floats]:
+    """For each page the topic with the nearest centre, the cosine to that, and the cosine to its own."""
+
+    def summarise(cosines: Floats, homes: Ints) -> Floats:
+        return np.column_stack([cosines.argmax(axis=1), cosines.max(axis=1), cosines[np.arange(len(homes)), homes]])
+
+    best, nearest, own = _judge(rows, labels, summarise).T
+    return best.astype(np.int64), nearest, own
 
 
 def fit_and_margin(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
     """Each page's cosine to its own topic, and how much less that to the next best is."""
-    cosines, pages = topic_cosines(rows, labels), np.arange(len(labels))
-    at_home = cosines[pages, labels]
-    cosines[pages, labels] = 0
-    return at_home, at_home - cosines.max(axis=1)
+
+    def summarise(cosines: Floats, homes: Ints) -> Floats:
+        at_home = cosines[np.arange(len(homes)), homes]
+        cosines[np.arange(len(homes)), homes] = 0
+        return np.column_stack([at_home, at_home - cosines.max(axis=1)])
+
+    fit, margin = _judge(rows, labels, summarise).T
+    return fit, margin
 
 
 def cohesion(rows: Sparse, labels: Ints) -> float:
@@ -103,8 +124,13 @@ def nearest_topics(known_rows: Sparse, labels: Ints, rows: Sparse) -> tuple[Ints
     """For other rows, the topic of `known_rows` with the nearest centre, and the cosine to it."""
     sums, squares = _topic_sums(known_rows, labels)
     sums /= np.sqrt(np.maximum(squares, 1e-3)).astype(np.float32)
-    cosines = sparse_times(rows, sums)[:, : labels.max() + 1]
-    return cosines.argmax(axis=1), cosines.max(axis=1)
+
+    def nearest(block: slice) -> tuple[Ints, Floats]:
+        cosines = sparse_times(rows[block], sums)[:, : labels.max() + 1]
+        return cosines.argmax(axis=1), cosines.max(axis=1)
+
+    topics, fits = zip(*map_blocks(nearest, rows.shape[0], 8192), strict=True)
+    return np.concatenate(topics), np.concatenate(fits)
 
 
 def topic_products(rows: Sparse, labels: Ints) -> Floats:

@@ -67,9 +67,10 @@ def cluster_pile(
         film = Film()
         check_animation(animate)
     load = partial(load_recipe, "paper" if settings.paper else "colony", progress)
-    read = read_for(pile, settings, jobs, progress, meanwhile=load)
+    handed = [read_for(pile, settings, jobs, progress, meanwhile=load)]
     with threads(jobs):
-        result: Result = load().run(read, settings, progress, film, vectors)
+        # No reference stays here, so the recipe can free what it has finished with.
+        result: Result = load().run(handed.pop(), settings, progress, film, vectors)
     if animate and film:
         check_animation(animate)
         write_file(animate, partial(write_animation, film), overwrite=True)

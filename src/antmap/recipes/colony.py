@@ -48,7 +48,9 @@ def run(
     corpus.index.encoded = encode(result, corpus, vectors, progress)
     if corpus.index.encoded is None and has_short_pages(corpus.index.counts, _VERY_SHORT_TERMS):
         result.notes.append(EMBED_WOULD_HELP)
-    group(result, corpus.terms, progress, film)
+    terms = corpus.terms.shortened()
+    del read, corpus  # the words of a huge pile take gigabytes
+    group(result, terms, progress, film)
     return result
 
 

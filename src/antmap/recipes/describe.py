@@ -19,7 +19,7 @@ from antmap.tally import tally
 from antmap.text.stems import term_rules
 from antmap.text.terms import Terms, find_terms
 from antmap.text.words import split_words
-from antmap.vectors.weights import full_rows
+from antmap.vectors.weights import full_rows, leading_counts
 
 SIMILAR_PAGES = 5
 _LEFTOVERS = "Other results"
@@ -44,7 +44,7 @@ def describe(
     labels = placement.topics[originals]
     fit, margin = fit_and_margin(rows, labels)
     firmness = confidence(fit, margin, labels, neighbours) * (labels != placement.leftovers)
-    word_rows = full_rows(index.counts[originals])
+    word_rows = full_rows(leading_counts(index.counts, originals))
     spelled = index.spellings, is_nameable(result)
     ids = np.array([page.id for page in result.pages], object)
     similar, words = ids[originals[neighbours[:, :SIMILAR_PAGES]]].tolist(), reasons(word_rows, labels, *spelled)

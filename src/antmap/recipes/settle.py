@@ -21,7 +21,7 @@ from antmap.recipes.spaces import rows_of
 from antmap.result import PlacedPage, Result
 from antmap.tally import tally
 from antmap.vectors.neighbours import nearest_among
-from antmap.vectors.weights import full_rows
+from antmap.vectors.weights import full_rows, leading_counts
 
 _NEIGHBOURS = 10
 
@@ -33,7 +33,7 @@ def settle_newcomers(
     progress("Placing", 0, None)
     index, pages, first_new = result.contents, result.pages, len(result.pages) - len(replaced)
     originals = np.unique(index.originals)
-    word_rows, old_rows = full_rows(index.counts[originals]), int(originals.searchsorted(first_new))
+    word_rows, old_rows = full_rows(leading_counts(index.counts, originals)), int(originals.searchsorted(first_new))
     misfits = {page.id for page in pages[:first_new] if OFF_TOPIC in page.flags}
     for page, was in zip(pages[first_new:], replaced, strict=True):
         page.topic, page.subtopic = (was.topic, was.subtopic) if was else (-1, None)

@@ -13,7 +13,7 @@ from antmap.progress import Progress
 from antmap.result import Result
 from antmap.text.corpus import Corpus
 from antmap.text.stems import term_rules
-from antmap.vectors.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, load_encoder
+from antmap.vectors.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, encode_texts, load_encoder
 from antmap.vectors.features import has_short_pages, page_rows, word_parts
 from antmap.vectors.scents import Meaning, Space, build_space
 from antmap.vectors.weights import full_rows
@@ -36,13 +36,12 @@ def encode(result: Result, corpus: Corpus, own: Floats | None, progress: Progres
         is_english = corpus.languages.count("en") >= _ENGLISH_PILE * len(corpus.languages)
         result.settings = replace(result.settings, model=ENGLISH_MODEL if is_english else MULTILINGUAL_MODEL)
     progress("Loading the model", 0, None)
-    encoder = load_encoder(result.settings.model or "")
-    result.versions.setdefault("encoder", encoder.version)
+    model = result.settings.model or ""
+    result.versions.setdefault("encoder", load_encoder(model).version)
     originals, copy_of = np.unique(corpus.index.originals, return_inverse=True)
     texts = corpus.texts_to_encode()
-    return encoder.encode([texts[page] for page in originals.tolist()], partial(progress, "Encoding")).astype(
-        np.float16
-    )[copy_of]
+    encoded = encode_texts(model, [texts[page] for page in originals.tolist()], partial(progress, "Encoding"))
+    return encoded.astype(np.float16)[copy_of]
 
 
 def _word_rows(result: Result, pages: Ints) -> Sparse:

@@ -15,8 +15,8 @@ from antmap.page import Entry, Notice
 from antmap.progress import Progress
 from antmap.settings import CrawlOptions, ReadOptions
 from antmap.sources.folder import read_path
-from antmap.sources.given import Source
 from antmap.sources.place import Place
+from antmap.sources.source import Source
 from antmap.store.single import check_free
 
 

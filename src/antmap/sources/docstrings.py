@@ -8,7 +8,7 @@ from pathlib import Path
 from antmap.errors import AntmapError
 from antmap.page import Document, Entry
 from antmap.settings import ReadOptions
-from antmap.sources.given import Source
+from antmap.sources.source import Source
 
 _MODULES = (
     *("_pydecimal", "_pyio", "asyncio", "difflib", "doctest", "email", "ftplib", "http", "imaplib", "importlib"),

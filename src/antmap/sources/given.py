@@ -12,32 +12,15 @@ from pathlib import Path
 from antmap import urls
 from antmap.errors import UsageError
 from antmap.page import Document, Entry
-from antmap.progress import Progress
 from antmap.settings import ReadOptions
 from antmap.sources import kinds
 from antmap.sources.files import read_file
 from antmap.sources.folder import read_folder, read_path
 from antmap.sources.objects import read_objects
 from antmap.sources.place import Place, printable
+from antmap.sources.remote import RemoteSource, is_remote
+from antmap.sources.source import Source
 from antmap.sources.streams import HEAD_BYTES, Stream, decompressed
-
-
-class Source:
-    """Something that gives entries."""
-
-    name: str
-    key = ""  # tells it from other sources, without giving its path away; "" if only its contents can
-    folder = ""
-
-    def prepare(self, progress: Progress) -> None:
-        """Whatever must happen once, before the entries can be read."""
-
-    def file_of(self, document: Document, id: str) -> str:
-        """The path within `folder` of a document that a browser could open there, or ""."""
-        return ""
-
-    def entries(self, options: ReadOptions) -> Iterator[Entry]:
-        raise NotImplementedError
 
 
 class PathSource(Source):
@@ -102,22 +85,24 @@ class ObjectSource(Source):
 def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
     """A source for each path, once; "-" is standard input."""
     distinct: dict[Path, Path] = {}
-    pipes: list[Source] = []
+    others: list[Source] = []
     for given in dict.fromkeys(os.fspath(path) for path in paths):
         path = Path(given).expanduser()
         if given == "-":
-            pipes.append(PipeSource(sys.stdin.buffer, "stdin"))
+            others.append(PipeSource(sys.stdin.buffer, "stdin"))
         elif urls.is_web(given):
             raise UsageError(f"{urls.without_credentials(given)} is not a file; fetch it first with `antmap crawl`")
+        elif is_remote(given):
+            others.append(RemoteSource(given))
         elif not given or not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
             raise UsageError(f"no such file or folder: {printable(given)}")
         elif path.is_fifo():
             with path.open("rb") as stream:
-                pipes.append(PipeSource(stream, printable(path.name)))
+                others.append(PipeSource(stream, printable(path.name)))
         else:
             distinct.setdefault(path.resolve(), path)
     names = _short_names([Path(os.path.abspath(path)) for path in distinct.values()])  # noqa: PTH100 - keeps links' names
-    return [*map(PathSource, distinct.values(), names), *pipes]
+    return [*map(PathSource, distinct.values(), names), *others]
 
 
 def _short_names(paths: list[Path]) -> list[str]:

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from antmap import limits
 from antmap.errors import AntmapWarning, UsageError
-from antmap.page import Document, NonPage, Notice, Skip
+from antmap.page import Document, Entry, NonPage, Notice, Skip
 from antmap.settings import ReadOptions
 from antmap.sources.files import is_excluded
-from antmap.sources.given import Source
+from antmap.sources.source import Source
 
 # What browsers call the folder beside a saved page, in their commonest languages.
 _ASSET_FOLDER = re.compile(r"(?:_files|\.files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|_pliki|-filer)/")
@@ -42,37 +42,31 @@ class Ledger:
         self.non_pages: Counter[str] = Counter()
         self.notices: list[Notice] = []
         self.inputs = 0
+        self._bodies = 0
 
     def documents(self) -> Iterator[Document]:
         """Read the sources, and hand out each document that has a body. The account is settled at the end."""
-        bodies = 0
         for origin, source in enumerate(self.sources):
-            for entry in source.entries(self.options):
-                if isinstance(entry, Document):
-                    entry = self._screen(entry)
-                if isinstance(entry, NonPage):
-                    self.non_pages[entry.kind] += 1
-                    continue
-                if isinstance(entry, Notice):
-                    self.notices.append(entry)
-                    continue
-                if isinstance(entry, Skip):
-                    self.skipped[self.inputs] = entry
-                else:
-                    path = f"{entry.source.removeprefix(source.name)}/{entry.id}"
-                    self.admitted.append(Admitted(_without_body(entry), self.inputs, bodies, origin, entry.id, path))
-                    if entry.format != "revisit":
-                        bodies += 1
-                        yield entry
-                self.inputs += 1
-        self._settle()
+            yield from self.record(origin, screened(source.entries(self.options), self.options))
+        self.settle()
 
-    def _screen(self, document: Document) -> Document | Skip | NonPage:
-        if not document.is_file and is_excluded(document.url or document.id, self.options.exclude):
-            return NonPage("excluded")
-        if len(document.body) > limits.PAGE_BYTES:
-            return Skip(document.id, limits.PAGE_TOO_LARGE, document.source)
-        return document
+    def record(self, origin: int, entries: Iterable[Entry]) -> Iterator[Document]:
+        """Enter what one of the sources gave, and pass on each document that has a body."""
+        for entry in entries:
+            if isinstance(entry, NonPage):
+                self.non_pages[entry.kind] += 1
+            elif isinstance(entry, Notice):
+                self.notices.append(entry)
+            elif isinstance(entry, Skip):
+                self.skipped[self.inputs] = entry
+                self.inputs += 1
+            else:
+                path = f"{entry.source.removeprefix(self.sources[origin].name)}/{entry.id}"
+                self.admitted.append(Admitted(without_body(entry), self.inputs, self._bodies, origin, entry.id, path))
+                self.inputs += 1
+                if entry.format != "revisit":
+                    self._bodies += 1
+                    yield entry
 
     @property
     def notes(self) -> list[str]:
@@ -88,7 +82,7 @@ class Ledger:
             self.skipped[page.position] = Skip(page.document.id, reason, page.document.source)
         self.admitted = [page for page in self.admitted if page.position not in self.skipped]
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         self._check_kept_columns()
         self._drop_saved_parts()
         self.reject(self._resolve_revisits())
@@ -165,7 +159,18 @@ class Ledger:
                     document.id = f"{document.id} ({number})"
 
 
-def _without_body(document: Document) -> Document:
+def screened(entries: Iterable[Entry], options: ReadOptions) -> Iterator[Entry]:
+    """The checks that are the same for the documents of every source."""
+    for entry in entries:
+        if not isinstance(entry, Document):
+            yield entry
+        elif options.exclude and not entry.is_file and is_excluded(entry.url or entry.id, options.exclude):
+            yield NonPage("excluded")
+        else:
+            yield Skip(entry.id, limits.PAGE_TOO_LARGE, entry.source) if len(entry.body) > limits.PAGE_BYTES else entry
+
+
+def without_body(document: Document) -> Document:
     d = document  # spelled out, since dataclasses.replace would take longer than parsing a row of JSON
     return Document(
         d.id, d.source, d.format, "", d.url, "", d.date, (), d.kept, "", d.is_file, d.is_capture, d.payload_digest

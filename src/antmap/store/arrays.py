@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from antmap.index import PAGE_ARRAYS, PAIR_COLUMNS, Index, Links
+from antmap.index import PAGE_ARRAYS, Index, Links
 
 _PART_BYTES = 1 << 26  # SQLite holds at most a gigabyte in a cell
-_MATRICES = ("counts", "pairs")
 _MATRIX_PARTS = ("data", "indices", "indptr")
 _LINK_PARTS = ("counts", "targets", "anchors")
 _LISTS = ("vocabulary", "spellings", "stop_words")
@@ -20,9 +19,8 @@ _JSON = "json"
 
 def write_index(database: sqlite3.Connection, index: Index) -> None:
     named: dict[str, Any] = {name: getattr(index, name) for name in (*PAGE_ARRAYS, "templates", *_LISTS)}
-    for name in _MATRICES:
-        matrix = named.pop(name)
-        named |= {f"{name}.{part}": getattr(matrix, part) for part in _MATRIX_PARTS}
+    counts = named.pop("counts")
+    named |= {f"counts.{part}": getattr(counts, part) for part in _MATRIX_PARTS}
     named |= {f"links.{part}": getattr(index.links, part) for part in (*_LINK_PARTS, "anchor_texts")}
     database.execute("CREATE TABLE arrays (name TEXT, type TEXT, shape TEXT, crc32 INTEGER, data BLOB)")
     for name, value in named.items():
@@ -54,9 +52,9 @@ def read_index(database: sqlite3.Connection, pages: int) -> Index:
         name: json.loads(data) if kind == _JSON else np.frombuffer(data, kind).reshape(json.loads(shape))
         for name, (kind, shape, data) in stored.items()
     }
-    for name, width in zip(_MATRICES, (len(named["vocabulary"]), PAIR_COLUMNS), strict=True):
-        named[name] = sparse.csr_array(tuple(named.pop(f"{name}.{part}") for part in _MATRIX_PARTS), (pages, width))
-        named[name].check_format()
+    parts = tuple(named.pop(f"counts.{part}") for part in _MATRIX_PARTS)
+    named["counts"] = sparse.csr_array(parts, (pages, len(named["vocabulary"])))
+    named["counts"].check_format()
     links = Links(*(named.pop(f"links.{part}") for part in (*_LINK_PARTS, "anchor_texts")))
     if any(named[name] is not None and named[name].shape[0] != pages for name in PAGE_ARRAYS):
         raise ValueError("it does not have a row for each page")

@@ -15,7 +15,7 @@ from antmap.text.language import vote_languages
 from antmap.text.links import mirrored_url, without_outside_anchors
 from antmap.text.stems import term_rules
 from antmap.text.templates import block_keys, find_template_blocks
-from antmap.text.terms import Terms, count_pairs, count_terms, find_terms
+from antmap.text.terms import Terms, count_terms, find_terms
 from antmap.text.words import Words
 
 _OPENING_WORDS = 100
@@ -71,7 +71,6 @@ def finish(read: Gathered, settings: Settings, earlier: Index | None = None) -> 
         vocabulary=terms.vocabulary,
         spellings=terms.usual_spellings(),
         counts=count_terms(terms, is_plain=is_plain),
-        pairs=count_pairs(terms),
         links=without_outside_anchors(read.links, np.vstack([addresses, earlier.addresses]) if earlier else addresses),
         addresses=addresses,
         fingerprints=fingerprints,

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from antmap.index import Links
 from antmap.page import Document
-from antmap.parallel import map_processes
+from antmap.parallel import has_cluster, map_cluster, map_processes
 from antmap.text.content import Content, NoPage
 from antmap.text.extract import extract
 from antmap.text.links import gather_links
@@ -87,7 +87,7 @@ def lost_digest(document: Document, reason: str) -> Digest:
     return Digest([Summary(reason)], split_words([([], [])]), gather_links([(document, Content("", []))]))
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:
     batch: list[Document] = []
     size = 0
     for document in documents:
@@ -110,7 +110,9 @@ def map_documents(
     meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Outcome]:
     """`work` on batches of documents, in order. Parsers run in other processes, where a crash costs one page."""
-    batches = _batches(documents)
+    batches = batched(documents)
+    if has_cluster():
+        return map_cluster(work, batches, on_lost)
     first: list[list[Document]] = []
     for batch in batches:
         first.append(batch)

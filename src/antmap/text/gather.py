@@ -1,19 +1,23 @@
 """The merge step of reading: the workers' digests, joined and put in an order that the input's does not affect."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, groupby, starmap
 
 import numpy as np
 
 from antmap.arrays import Ints
 from antmap.errors import AntmapError, UsageError
 from antmap.index import Links, join_links
+from antmap.page import Document, Entry
+from antmap.parallel import has_cluster, map_cluster
 from antmap.progress import Progress
-from antmap.sources.ledger import Admitted, Ledger
-from antmap.text.digest import Summary, digest, lost_digest, map_documents
+from antmap.sources.ledger import Admitted, Ledger, screened, without_body
+from antmap.sources.remote import RemoteFile, RemoteSource
+from antmap.text.digest import Digest, Summary, batched, digest, lost_digest, map_documents
 from antmap.text.links import page_addresses
 from antmap.text.pile import Pile
 from antmap.text.words import Words, WordsBuilder
@@ -65,8 +69,7 @@ def gather(
     summaries: list[Summary] = []
     words, links = WordsBuilder(), []
     progress("Reading", 0, None)
-    work = partial(digest, whole=whole)
-    for part in map_documents(work, ledger.documents(), jobs=jobs, on_lost=lost_digest, meanwhile=meanwhile):
+    for part in _digests(ledger, partial(digest, whole=whole), jobs, meanwhile):
         summaries += part.summaries
         words.add(part.words)
         links.append(part.links)
@@ -86,6 +89,46 @@ def gather(
     bodies = np.array([page.body for page in pages])
     summaries = [summaries[page.body] for page in pages]
     return Gathered(ledger, pages, summaries, words.build().take(bodies), join_links(links).take(bodies))
+
+
+def _digests(
+    ledger: Ledger, work: Callable[[list[Document]], Digest], jobs: int | None, meanwhile: Callable[[], object]
+) -> Iterator[Digest]:
+    """Read the ledger's sources in order. On a cluster, workers fetch remote files themselves."""
+    for is_fetched, group in groupby(
+        enumerate(ledger.sources), lambda pair: has_cluster() and isinstance(pair[1], RemoteSource)
+    ):
+        if not is_fetched:
+            entries = ((origin, screened(source.entries(ledger.options), ledger.options)) for origin, source in group)
+            documents = chain.from_iterable(starmap(ledger.record, entries))
+            yield from map_documents(work, documents, jobs=jobs, on_lost=lost_digest, meanwhile=meanwhile)
+            continue
+        for origin, source in group:
+            assert isinstance(source, RemoteSource)
+            for found, digests in map_cluster(partial(_digest_files, work), source.shares(ledger.options), _lost_file):
+                deque(ledger.record(origin, found), maxlen=0)
+                yield from digests
+    ledger.settle()
+
+
+def _digest_files(
+    work: Callable[[list[Document]], Digest], files: list[RemoteFile]
+) -> tuple[list[Entry], list[Digest]]:
+    """What a worker sends back for some files: their entries without bodies, and the digests of the documents."""
+    entries: list[Entry] = []
+
+    def documents() -> Iterator[Document]:
+        for file in files:
+            for entry in screened(file.entries(), file.place.options):
+                entries.append(without_body(entry) if isinstance(entry, Document) else entry)
+                if isinstance(entry, Document) and entry.format != "revisit":
+                    yield entry
+
+    return entries, list(map(work, batched(documents())))
+
+
+def _lost_file(file: RemoteFile, reason: str) -> tuple[list[Entry], list[Digest]]:
+    return list(file.place.failure(reason)), []
 
 
 def _sure_pages(ledger: Ledger, summaries: list[Summary]) -> int:

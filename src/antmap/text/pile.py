@@ -6,8 +6,8 @@ from itertools import chain
 
 from antmap.page import Document, Page, Skip
 from antmap.settings import ReadOptions
-from antmap.sources.given import Source
 from antmap.sources.ledger import Admitted, Ledger
+from antmap.sources.source import Source
 from antmap.text.content import NoPage
 from antmap.text.digest import map_documents
 from antmap.text.extract import extract

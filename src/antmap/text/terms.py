@@ -1,22 +1,21 @@
-"""The vocabulary of a pile, and each page's counts of its terms and of their pairs."""
+"""The vocabulary of a pile, and each page's counts of its terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Bools, Floats, Ints, Sparse, mix, offsets, quick_hashes, spread_sample
-from antmap.index import PAIR_COLUMNS
+from antmap.arrays import Bools, Floats, Ints, Sparse, offsets, quick_hashes, spread_sample
 from antmap.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.stems import TermRules
-from antmap.text.words import STOP, Words
+from antmap.text.words import Words
 
 NO_TERM = -1
 _TITLE_COUNT = 3
 _OPENING_WORDS = 50  # these say what a page is, and count once more
-_PAIRED_WORDS = 100
+_MOST_TOKENS_KEPT = 40_000_000
 _PAGES_A_TASK = 4096
 
 
@@ -34,6 +33,20 @@ class Terms:
         places, lengths = self.words.openings(pages, most)
         languages = np.repeat(self.page_languages[pages], lengths) if len(self.table) > 1 else 0
         return places, self.table[languages, self.words.tokens[places]], lengths
+
+    def shortened(self) -> "Terms":
+        """In a huge pile, only the opening of each page, as one block: enough for names, in far less memory."""
+        pages, words = len(self.page_languages), self.words
+        if len(words.tokens) <= _MOST_TOKENS_KEPT:
+            return self
+
+        def opening(block: slice) -> tuple[Ints, Ints, Ints]:
+            places, lengths = words.openings(np.arange(block.start, block.stop), max(_MOST_TOKENS_KEPT // pages, 30))
+            return words.tokens[places], words.gaps[places], lengths
+
+        tokens, gaps, lengths = map(np.concatenate, zip(*map_blocks(opening, pages, _PAGES_A_TASK), strict=True))
+        blocks = offsets(lengths)[:-1], lengths, np.zeros(pages, bool), np.ones(pages, np.int64)
+        return replace(self, words=Words(words.spellings, tokens, gaps, *blocks))
 
     def usual_spellings(self) -> list[str]:
         """For each term, the commonest of its words."""
@@ -129,28 +142,5 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
         entries = _count(*given, np.full(size, -1, np.int32), starts, columns, counts)
         small = np.minimum(counts[:entries], np.iinfo(np.uint16).max).astype(np.uint16)
         return sparse.csr_array((small, columns[:entries].copy(), starts), (len(starts) - 1, size))
-
-    return sparse.vstack(map_blocks(count, len(terms.page_languages), _PAGES_A_TASK), "csr")
-
-
-def count_pairs(terms: Terms) -> Sparse:
-    """(pages, PAIR_COLUMNS): the terms that stand side by side early in each page."""
-    hashes = np.append(quick_hashes(terms.vocabulary), np.uint64(0))
-
-    def count(block: slice) -> Sparse:
-        places, found, lengths = terms.openings(np.arange(block.start, block.stop), _PAIRED_WORDS)
-        seconds = (
-            np.flatnonzero((found[1:] != NO_TERM) & (found[:-1] != NO_TERM) & (terms.words.gaps[places[1:]] != STOP))
-            + 1
-        )
-        columns = mix(hashes[found[seconds - 1]] * np.uint64(3) + hashes[found[seconds]]) % np.uint64(PAIR_COLUMNS)
-        entries = (
-            np.ones(len(seconds), np.uint16),
-            columns.astype(np.int32),
-            seconds.searchsorted(offsets(lengths)).astype(np.int32),
-        )
-        pairs = sparse.csr_array(entries, (len(lengths), PAIR_COLUMNS))
-        pairs.sum_duplicates()
-        return pairs
 
     return sparse.vstack(map_blocks(count, len(terms.page_languages), _PAGES_A_TASK), "csr")

@@ -15,7 +15,7 @@ from itertools import chain, compress, count
 import numpy as np
 from icu4py.breakers import WordBreaker
 
-from antmap.arrays import Bools, Ints, offsets, spans
+from antmap.arrays import Bools, Ints, drain, offsets, spans
 
 # What lies between a word and the one before it. A phrase never spans a STOP.
 SPACE, NOTHING, HYPHEN, STOP = range(4)
@@ -174,6 +174,7 @@ class WordsBuilder:
         )
 
     def build(self) -> Words:
-        tokens, gaps, lengths, in_title, page_lengths = map(np.concatenate, zip(*self._parts, strict=True))
+        columns = [list(column) for column in zip(*self._parts, strict=True)]
         self._parts.clear()
+        tokens, gaps, lengths, in_title, page_lengths = map(drain, columns)
         return Words(list(self._numbers), tokens, gaps, offsets(lengths)[:-1], lengths, in_title, page_lengths)

@@ -3,8 +3,9 @@
 import hashlib
 import importlib.util
 import json
+import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,19 @@ import numpy as np
 from antmap.arrays import Floats, Ints, unit_rows
 from antmap.errors import AntmapError
 from antmap.extras import require
-from antmap.parallel import map_threads
+from antmap.parallel import has_cluster, map_cluster, map_threads
 from antmap.vectors.bert import Bert
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_TOKENS = 128
 _TEXTS_A_TASK = 16
+_TEXTS_A_REMOTE_TASK = 256
 _SAFETENSORS = "model.safetensors"
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx")
 _SMALL_FILES = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
+
+_loading = threading.Lock()
 
 
 def check_installed() -> None:
@@ -34,6 +38,28 @@ def check_installed() -> None:
 @lru_cache(maxsize=1)
 def load_encoder(model: str, may_connect: bool = True) -> "Encoder":
     return Encoder(model, may_connect)
+
+
+def encode_texts(model: str, texts: Sequence[str], on_done: Callable[[int, int], None]) -> Floats:
+    """A unit vector for each text, from this machine's threads or from a cluster's workers."""
+    if not has_cluster():
+        return load_encoder(model).encode(texts, on_done)
+    tasks = [list(texts[start : start + _TEXTS_A_REMOTE_TASK]) for start in range(0, len(texts), _TEXTS_A_REMOTE_TASK)]
+    parts = []
+    for part in map_cluster(partial(_encode_on_worker, model), tasks, _refuse_lost):
+        parts.append(part)
+        on_done(len(parts), len(tasks))
+    return np.vstack(parts)
+
+
+def _encode_on_worker(model: str, texts: list[str]) -> Floats:
+    with _loading:  # or each of a worker's threads would load a model of its own
+        encoder = load_encoder(model)
+    return encoder.encode(texts)
+
+
+def _refuse_lost(text: str, reason: str) -> Floats:
+    raise AntmapError("the Dask workers keep dying as they encode; is there memory for the model?")
 
 
 def _read_json(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""All that is known of each page's words, as one sparse row: terms, pairs, parts of words, and how it is addressed."""
+"""All that is known of each page's words, as one sparse row: terms, parts of words, and how it is addressed."""
 
 import re
 from collections import defaultdict
@@ -13,10 +13,10 @@ from antmap import urls
 from antmap.arrays import Ints, Sparse, offsets
 from antmap.index import Index
 from antmap.text.stems import TermRules
-from antmap.vectors.weights import blend, tuned_rows
+from antmap.vectors.weights import blend, leading_counts, page_frequencies, tuned_rows
 
 # Each kind's share of a row's squared length, where the terms have 1.
-_PAIRS, _WORD_PARTS, _URL_WORDS, _ANCHOR_WORDS = 0.1, 0.5, 0.05, 0.05
+_WORD_PARTS, _URL_WORDS, _ANCHOR_WORDS = 0.5, 0.05, 0.05
 _SHORT_PAGE_TERMS = 40
 _PART_LETTERS = 4
 _FIRST_IDEOGRAPH = "\u3400"
@@ -46,12 +46,8 @@ def word_parts(counts: Sparse, vocabulary: Sequence[str]) -> Sparse:
             return term
         return (f"<{term}"[start : start + _PART_LETTERS] for start in range(max(1, len(term) + 2 - _PART_LETTERS)))
 
-    return (counts @ bag(map(parts, vocabulary))).tocsr()
-
-
-def _used_columns(counts: Sparse) -> Sparse:
-    used, columns = np.unique(counts.indices, return_inverse=True)
-    return sparse.csr_array((counts.data, columns.astype(np.int32), counts.indptr), (counts.shape[0], len(used)))
+    used = np.flatnonzero(page_frequencies(counts) > (counts.shape[0] > 50_000))  # among many, spare the unique words
+    return (counts[:, used] @ bag(parts(vocabulary[term]) for term in used.tolist())).tocsr()
 
 
 def _word_bag(texts: Sequence[str], rules: TermRules, language: str) -> Sparse:
@@ -77,9 +73,9 @@ def page_rows(index: Index, pages: Ints, page_urls: Sequence[str] | None, rules:
 
     The paths of files never count: folders are often the user's own sorting, against which topics are checked.
     """
-    counts = index.counts[pages]
-    kinds = [(counts, 1.0), (_used_columns(index.pairs[pages]), _PAIRS)]
-    if has_short_pages(counts):
+    counts = leading_counts(index.counts, pages)
+    kinds = [(counts, 1.0)]
+    if has_short_pages(index.counts):
         kinds.append((word_parts(counts, index.vocabulary), _WORD_PARTS))
     if page_urls and any(page_urls):
         paths = [unquote(urls.path(page_urls[page])) for page in pages.tolist()]

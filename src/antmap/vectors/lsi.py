@@ -74,6 +74,12 @@ def factor(rows: Sparse) -> Factors:
 
 def principal_components(vectors: Floats, count: int) -> Floats:
     """Centred rows on their `count` directions of most variance. Rows that are all alike give one column of 0."""
-    centred = vectors - vectors.mean(axis=0)
+    sample = vectors[spread_sample(len(vectors), _MOST_ROWS)]
+    mean = sample.mean(axis=0)
+    centred = sample - mean
     _, directions = leading_eigenvectors(inner_products(centred, centred), count)
-    return dense_times(centred, directions) if directions.size else np.zeros((len(vectors), 1), np.float32)
+    if not directions.size:
+        return np.zeros((len(vectors), 1), np.float32)
+    components = dense_times(vectors, directions)
+    components -= (mean @ directions).astype(np.float32)
+    return components

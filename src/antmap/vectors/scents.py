@@ -11,7 +11,8 @@ from antmap.vectors.neighbours import averaging_graph, nearest, row_shares
 from antmap.vectors.products import sparse_times
 from antmap.vectors.weights import blend
 
-_LSI_DIMENSIONS = 200
+# Among many pages the leading dimensions are less noisy, and fewer do as well.
+_LSI_DIMENSIONS, _MANY_PAGES, _LSI_DIMENSIONS_IF_MANY = 200, 10_000, 118
 _SCENT_DIMENSIONS = 63
 _ENCODED_DIMENSIONS = 64
 _SMOOTHING_STEPS = 2
@@ -57,7 +58,10 @@ def neighbour_count(pages: int) -> int:
 
 
 def word_vectors(rows: Sparse) -> Floats:
-    coordinates = lsi(rows, min(_LSI_DIMENSIONS, max(rows.shape[0] // 3, 4)))
+    coordinates = lsi(
+        rows,
+        min(_LSI_DIMENSIONS if rows.shape[0] <= _MANY_PAGES else _LSI_DIMENSIONS_IF_MANY, max(rows.shape[0] // 3, 4)),
+    )
     coordinates -= coordinates.mean(axis=0)
     return unit_rows(coordinates)
 

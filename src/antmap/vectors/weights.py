@@ -3,7 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Floats, Ints, Sparse
+from antmap.arrays import Bools, Floats, Ints, Sparse, offsets, spans
+
+_ENTRIES_AT_ONCE = 1 << 24
+_MOST_ENTRIES, _LEAST_TERMS = 60_000_000, 50
 
 
 def _with_values(counts: Sparse, values: Floats) -> Sparse:
@@ -11,9 +14,38 @@ def _with_values(counts: Sparse, values: Floats) -> Sparse:
     return sparse.csr_array((values, counts.indices.copy(), counts.indptr), counts.shape)
 
 
+def column_sums(rows: Sparse, *, of_values: bool = True) -> Floats:
+    """In pieces, since bincount would first copy the whole matrix at twice its width."""
+    sums = np.zeros(rows.shape[1])
+    for start in range(0, rows.nnz, _ENTRIES_AT_ONCE):
+        some = slice(start, start + _ENTRIES_AT_ONCE)
+        sums += np.bincount(rows.indices[some], rows.data[some] if of_values else None, rows.shape[1])
+    return sums
+
+
 def page_frequencies(counts: Sparse) -> Floats:
     """For each term, the number of pages that hold it."""
-    return np.bincount(counts.indices, minlength=counts.shape[1]).astype(np.float64)
+    return column_sums(counts, of_values=False)
+
+
+def shared_columns(rows: Sparse) -> Bools:
+    """The terms that are on enough pages to tie any together: two, and in a huge pile one in 50,000."""
+    return page_frequencies(rows) >= max(2, rows.shape[0] // 50_000)
+
+
+def leading_counts(counts: Sparse, pages: Ints) -> Sparse:
+    """The counts of some pages. In a huge pile each page keeps only the terms that come first in it."""
+    if counts.nnz <= _MOST_ENTRIES:
+        return counts[pages]
+    most = max(_MOST_ENTRIES // len(pages), _LEAST_TERMS)
+
+    def cut(some: Ints) -> Sparse:
+        lengths = np.minimum(counts.indptr[some + 1] - counts.indptr[some], most)
+        entries = spans(counts.indptr[some], lengths)
+        parts = counts.data[entries], counts.indices[entries], offsets(lengths).astype(counts.indices.dtype)
+        return sparse.csr_array(parts, (len(some), counts.shape[1]))
+
+    return sparse.vstack([cut(some) for some in np.array_split(pages, len(pages) // 20_000 + 1)], "csr")
 
 
 def _subject_weights(counts: Sparse) -> Floats:
@@ -22,8 +54,8 @@ def _subject_weights(counts: Sparse) -> Floats:
     holders = page_frequencies(counts)
     # In a handful of pages, a word on more than half of them may still be all that one subject shares.
     most = max(pages / 2, min(pages - 1, 0.4 * pages + 4))
-    useful = (holders >= 2) & (holders <= most)
-    totals = np.bincount(counts.indices, counts.data, counts.shape[1])
+    useful = shared_columns(counts) & (holders <= most)
+    totals = column_sums(counts)
     # Words that carry a subject recur within a page; words that do not are spread thin.
     burstiness = (totals / np.maximum(holders, 1)) ** 0.25
     weights: Floats = np.where(useful, _rarity(pages, holders) * burstiness, 0)
@@ -98,6 +130,8 @@ def tf_idf(counts: Sparse) -> Sparse:
 
 def blend(parts: list[tuple[Sparse, float]]) -> Sparse:
     """Unit rows side by side, each with its share of the squared length. The parts are used up."""
+    if len(parts) == 1:
+        return parts[0][0]
     for rows, share in parts:
         rows.data *= np.float32(np.sqrt(share))
     return unit_length(sparse.hstack([rows for rows, _ in parts], "csr"))

@@ -1,0 +1,83 @@
+"""Work on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import islice
+from typing import Any, TypeVar
+
+from antmap.errors import AntmapError
+from antmap.extras import require
+from antmap.parallel.processes import CRASHED
+from antmap.version import __version__
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_CONNECT_SECONDS, _WORKER_WAIT_SECONDS = 10, 120
+_scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
+
+
+@contextmanager
+def dask_cluster(address: str | None) -> Iterator[None]:
+    """Within this block, work for other processes goes to the workers of a Dask scheduler, if there is an address."""
+    if not address:
+        yield
+        return
+    try:
+        client = require("distributed", "dask", "--scheduler").Client(
+            address, timeout=_CONNECT_SECONDS, set_as_default=False
+        )
+    except (OSError, ValueError) as error:
+        raise AntmapError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    token = _scheduler.set(client)
+    try:
+        _check_workers(client)
+        yield
+    finally:
+        _scheduler.reset(token)
+        client.close()
+
+
+def _check_workers(client: Any) -> None:
+    # A lambda travels by value, so it runs even where antmap is missing.
+    ask = lambda: __import__("antmap").__version__  # noqa: E731
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
+        versions = set(client.run(ask).values())
+    except (TimeoutError, ImportError) as error:
+        raise AntmapError(f"the Dask cluster needs workers that have antmap installed: {error}") from error
+    if versions != {__version__}:
+        raise AntmapError(f"the Dask workers have antmap {', '.join(sorted(versions))}, and this is {__version__}")
+
+
+def has_cluster() -> bool:
+    return _scheduler.get() is not None
+
+
+def map_cluster(
+    work: Callable[[list[Item]], Outcome], batches: Iterable[list[Item]], on_lost: Callable[[Item, str], Outcome]
+) -> Iterator[Outcome]:
+    """As `map_processes`, on Dask, which runs again what a worker held when it died."""
+    from distributed import KilledWorker
+
+    client = _scheduler.get()
+    ahead = 4 * sum(client.nthreads().values())
+
+    def submit(batch: list[Item]) -> tuple[list[Item], Any]:
+        # As a closure the batch is opaque to Dask, which would otherwise walk through it looking for tasks.
+        return batch, client.submit(lambda: work(batch), pure=False)
+
+    waiting = map(submit, batches)
+    pending = deque(islice(waiting, ahead))
+    while pending:
+        batch, future = pending.popleft()
+        try:
+            yield future.result()
+        except KilledWorker:
+            if len(batch) == 1:
+                yield on_lost(batch[0], CRASHED)
+            else:
+                pending.extendleft(submit([item]) for item in reversed(batch))
+        pending.extend(islice(waiting, 1))
