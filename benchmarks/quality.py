@@ -32,7 +32,7 @@ STAGES = {
     "templates": ("text.corpus.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
     "opening words": ("text.terms._OPENING_WORDS", 0),
     "parts of words": ("vectors.features._WORD_PARTS", 1e-12),
-    "smoothing": ("vectors.scents._SMOOTHING_STEPS", 0),
+    "smoothing": ("vectors.scents.sparse_times", lambda _, vectors: vectors),
     "ants in the vote": (
         "partition.vote.cut_grids",
         lambda scents, grids, k, seed: cut_scents(scents, k, len(grids), seed + 99),

@@ -1,4 +1,7 @@
 import json
+import threading
+from collections import Counter
+from http.server import ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -6,7 +9,9 @@ from hypothesis import settings
 
 import antmap
 from antmap.cli import run
+from antmap.crawl import hosts
 from samples import subject_rows, write_files, write_jsonl
+from web_server import Handler
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -59,3 +64,18 @@ def tiny_model(tmp_path):
     )
     save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "model.onnx")
     return folder
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A real server on loopback, with `routes` to fill and the `requests` that it got."""
+    monkeypatch.setattr(hosts, "_FIRST_WAIT", 0.01)
+    monkeypatch.setenv("no_proxy", "*")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.routes, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+    server.handle_error = lambda *_: None
+    server.paths = lambda: Counter(path for path, *_ in server.requests)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()

@@ -3,17 +3,13 @@
 import gzip
 import subprocess
 import sys
-import threading
 import time
-from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 
 import httpcore
 import pytest
 
 import antmap
-from antmap.crawl import hosts
 from antmap.crawl.crawler import crawl
 from antmap.crawl.discover import listed_urls
 from antmap.crawl.guard import is_public
@@ -23,45 +19,6 @@ from samples import PROSE, html, read_csv, response, subject_rows, write_files
 
 def page(*links, text=PROSE):
     return html(body=f"<p>{text}</p>" + "".join(f'<a href="{link}">more</a>' for link in links))
-
-
-class Handler(BaseHTTPRequestHandler):
-    """A route is a page, a status with headers, or a function of the handler that gives either or answers itself."""
-
-    def do_GET(self):
-        self.server.requests.append((self.path, time.monotonic(), self.headers["User-Agent"]))
-        route = self.server.routes.get(self.path, self.server.routes.get("*", (404, {})))
-        route = route(self) if callable(route) else route
-        if route is not None:
-            status, headers, body = (*route, b"") if isinstance(route, tuple) else (200, {}, route)
-            self.start(
-                status, {"Content-Length": len(body := body.encode() if isinstance(body, str) else body), **headers}
-            )
-            self.wfile.write(body)
-
-    def start(self, status, headers):
-        self.send_response(status)
-        kind = "application/xml" if ".xml" in self.path else "text/plain" if ".txt" in self.path else "text/html"
-        for name, value in {"Content-Type": kind, **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def site(monkeypatch):
-    monkeypatch.setattr(hosts, "_FIRST_WAIT", 0.01)
-    monkeypatch.setenv("no_proxy", "*")
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.routes, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
-    server.handle_error = lambda *_: None
-    server.paths = lambda: Counter(path for path, *_ in server.requests)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 @pytest.fixture

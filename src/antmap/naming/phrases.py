@@ -11,7 +11,7 @@ from antmap.text.words import GAP_TEXT, STOP
 
 _TOKENS_A_PAGE = 600
 _LONGEST_PHRASE = 4
-_USES_SPELLED = 100
+_USES_SPELLED = 40
 _LEAST_SHARE = 0.4  # of a term's uses, for a longer phrase to stand for it
 
 
@@ -41,8 +41,8 @@ class Sample:
         # Every page has one vote, however often it repeats the term.
         votes = 1 / np.bincount(self._pages[starts])[self._pages[starts]]
         needed = _LEAST_SHARE * votes.sum()
-        while length < _LONGEST_PHRASE:
-            options = (self._extension(starts, votes, length, step) for step in (1, -1, 2, -2))
+        while length < _LONGEST_PHRASE and len(starts) > 1:
+            options = (self._extension(starts, votes, length, step, needed) for step in (1, -1, 2, -2))
             support, step, uses = max(options, key=lambda option: option[0])
             if support < needed or length + abs(step) > _LONGEST_PHRASE or len(set(self._pages[starts[uses]])) < 2:
                 break
@@ -50,7 +50,9 @@ class Sample:
             needed = max(needed, 0.7 * support)
         return Phrase(self._spell(starts, length), frozenset(self._terms[starts[0] :][:length].tolist()) - {NO_TERM})
 
-    def _extension(self, starts: Ints, votes: np.ndarray, length: int, step: int) -> tuple[float, int, Ints]:
+    def _extension(
+        self, starts: Ints, votes: np.ndarray, length: int, step: int, needed: float
+    ) -> tuple[float, int, Ints]:
         """The votes for the commonest term at `step` words beyond the phrase, and the uses that have it.
 
         A step of 2 passes over a word that is no term, as in "Bank of England".
@@ -62,11 +64,12 @@ class Sample:
         if abs(step) == 2:
             fits &= self._terms[edge + step // 2] == NO_TERM
         uses = np.flatnonzero(fits)
-        if not len(uses):
+        if votes[uses].sum() < needed:
             return 0, step, uses
-        _, numbers = np.unique(self._terms[edge[uses] + step], return_inverse=True)
-        support = np.bincount(numbers, votes[uses])
-        return float(support.max()), step, uses[numbers == support.argmax()]
+        others = self._terms[edge[uses] + step]
+        ranks = np.sort(others).searchsorted(others)
+        support = np.bincount(ranks, votes[uses])
+        return float(support.max()), step, uses[ranks == support.argmax()]
 
     def _spell(self, starts: Ints, length: int) -> str:
         """The commonest spelling. Capitals that come only from headings and the starts of sentences are dropped."""

@@ -75,7 +75,9 @@ def group(result: Result, terms: Terms, progress: Progress, film: Film | None = 
     )
     index.vectors = to_bytes(space.vectors)[copy_of]
     progress("Naming", 0, None)
-    describe(result, Placement(topics, subtopics, cells, leftovers), space.rows, space.neighbours, terms, film)
+    rows, nearest = space.rows, space.neighbours
+    del space
+    describe(result, Placement(topics, subtopics, cells, leftovers), rows, nearest, terms, film)
 
 
 def _number(result: Result, originals: Ints) -> int | None:

@@ -1,6 +1,7 @@
 """The CSV files, which are meant to be opened in a spreadsheet."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,7 @@ PAGE_COLUMNS = (
 )
 TOPIC_COLUMNS = ("topic", "subtopic", "name", "pages", "keywords", "typical_pages")
 SKIP_COLUMNS = ("id", "reason", "source")
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 
 
 def kept_columns(result: Result) -> dict[str, str]:
@@ -35,20 +36,17 @@ def page_table(result: Result) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
     return [*PAGE_COLUMNS, *kept.values()], rows
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, list):
-        value = "; ".join(value)
-    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
-        return f"'{value}"
-    return value
+def _cells(row: Sequence[object]) -> list[object]:
+    joined = ("; ".join(value) if isinstance(value, list) else value for value in row)
+    return [f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value for value in joined]
 
 
 def write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """UTF-8 with the mark that Excel needs, and with no cell that would run as a formula."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(map(_cell, headings))
+        csv.writer(file).writerow(_cells(headings))
         # Quotes keep a cell whole where a spreadsheet also splits at semicolons or tabs.
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cells, rows))
 
 
 def write_tables(result: Result, folder: Path) -> None:

@@ -86,6 +86,7 @@ def gather(
         raise UsageError(limit[1])
 
     pages = sorted(ledger.admitted, key=lambda page: (summaries[page.body].fingerprint, page.document.id))
+    ledger.admitted = []  # the pile keeps its account, and need not keep these alive
     bodies = np.array([page.body for page in pages])
     summaries = [summaries[page.body] for page in pages]
     return Gathered(ledger, pages, summaries, words.build().take(bodies), join_links(links).take(bodies))

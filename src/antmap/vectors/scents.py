@@ -15,7 +15,6 @@ from antmap.vectors.weights import blend
 _LSI_DIMENSIONS, _MANY_PAGES, _LSI_DIMENSIONS_IF_MANY = 200, 10_000, 118
 _SCENT_DIMENSIONS = 63
 _ENCODED_DIMENSIONS = 64
-_SMOOTHING_STEPS = 2
 _LINK_WEIGHT = 0.7
 
 
@@ -79,10 +78,9 @@ def space_around(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None 
     graph = averaging_graph(neighbours)
     if links and len(links[0]):
         graph = _with_links(graph, vectors, cosines[:, -1], *links)
-    smoothed = vectors
-    for _ in range(_SMOOTHING_STEPS):
-        smoothed = sparse_times(graph, smoothed)
-    return Space(rows, vectors, neighbours, graph, unit_rows(principal_components(smoothed, _SCENT_DIMENSIONS)))
+    # Averaging once is enough to find the components, on which the second time costs far less.
+    scents = sparse_times(graph, principal_components(sparse_times(graph, vectors), _SCENT_DIMENSIONS))
+    return Space(rows, vectors, neighbours, graph, unit_rows(scents - scents.mean(axis=0)))
 
 
 def _with_links(graph: Sparse, vectors: Floats, near: Floats, origins: Ints, targets: Ints) -> Sparse:

@@ -7,6 +7,7 @@ from antmap.arrays import Bools, Floats, Ints, Sparse, offsets, spans
 
 _ENTRIES_AT_ONCE = 1 << 24
 _MOST_ENTRIES, _LEAST_TERMS = 60_000_000, 50
+_COMMON = 0.25  # the share of pages past which a term is not worth its room
 
 
 def _with_values(counts: Sparse, values: Floats) -> Sparse:
@@ -34,16 +35,20 @@ def shared_columns(rows: Sparse) -> Bools:
 
 
 def leading_counts(counts: Sparse, pages: Ints) -> Sparse:
-    """The counts of some pages. In a huge pile each page keeps only the terms that come first in it."""
+    """The counts of some pages. In a huge pile each page keeps only its first terms that can be of use."""
     if counts.nnz <= _MOST_ENTRIES:
         return counts[pages]
-    most = max(_MOST_ENTRIES // len(pages), _LEAST_TERMS)
+    most, holders = max(_MOST_ENTRIES // len(pages), _LEAST_TERMS), page_frequencies(counts)
+    is_useful = shared_columns(counts) & (holders <= _COMMON * counts.shape[0])
 
     def cut(some: Ints) -> Sparse:
-        lengths = np.minimum(counts.indptr[some + 1] - counts.indptr[some], most)
-        entries = spans(counts.indptr[some], lengths)
-        parts = counts.data[entries], counts.indices[entries], offsets(lengths).astype(counts.indices.dtype)
-        return sparse.csr_array(parts, (len(some), counts.shape[1]))
+        rows = counts[some]
+        rows.data *= is_useful[rows.indices]
+        rows.eliminate_zeros()
+        lengths = np.minimum(np.diff(rows.indptr), most)
+        entries = spans(rows.indptr[:-1], lengths)
+        parts = rows.data[entries], rows.indices[entries], offsets(lengths).astype(rows.indices.dtype)
+        return sparse.csr_array(parts, rows.shape)
 
     return sparse.vstack([cut(some) for some in np.array_split(pages, len(pages) // 20_000 + 1)], "csr")
 

@@ -31,7 +31,11 @@ export function pan(right, down) {
 
 /** Around a point; by default around the open page, or the middle. */
 export function zoom(factor, ...point) {
-  const [x, y] = point.length ? point : state.opened >= 0 ? centreOf(state.opened) : [camera.width / 2, camera.height / 2];
+  const [x, y] = point.length
+    ? point
+    : state.opened >= 0
+      ? centreOf(state.opened)
+      : [camera.width / 2, camera.height / 2];
   const allowed = Math.min(Math.max(camera.scale * factor, wholeScale() / 2), LARGEST_CELL) / camera.scale;
   camera.scale *= allowed;
   pan((x - camera.left) * (1 - allowed), (y - camera.top) * (1 - allowed));
@@ -44,4 +48,5 @@ export function lookAt(x, y, scale, room = camera) {
   camera.top = room.height / 2 - y * camera.scale;
 }
 
-export const showAll = () => lookAt(columns / 2, rows / 2, wholeScale(), { width: camera.width, height: camera.height - 30 });
+export const showAll = () =>
+  lookAt(columns / 2, rows / 2, wholeScale(), { width: camera.width, height: camera.height - 30 });

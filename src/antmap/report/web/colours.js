@@ -4,7 +4,12 @@ import { element, entry } from "./dom.js";
 
 const NO_VALUE = "#b4b8bd";
 // Lightness rises steadily from blue to yellow, so the order shows without colour vision too.
-const RAMP = [[52, 63, 140], [42, 122, 150], [88, 178, 120], [238, 214, 70]];
+const RAMP = [
+  [52, 63, 140],
+  [42, 122, 150],
+  [88, 178, 120],
+  [238, 214, 70],
+];
 const RAMP_STEPS = 48;
 
 function rampColour(share) {
@@ -18,7 +23,10 @@ function byCategory(valueOf) {
   const values = allPages.map(valueOf);
   const counts = new Map();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  const shown = [...counts].filter(([value]) => value).sort((a, b) => b[1] - a[1]).slice(0, data.palette.length);
+  const shown = [...counts]
+    .filter(([value]) => value)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, data.palette.length);
   const colours = new Map(shown.map(([value], rank) => [value, data.palette[rank]]));
   const legend = shown.map(([value, count]) => entry(value, colours.get(value), count));
   const rest = values.length - shown.reduce((sum, [, count]) => sum + count, 0);
@@ -33,7 +41,8 @@ function byOrder(valueOf, label = (value) => value.toLocaleString("en")) {
   const steps = Array.from({ length: RAMP_STEPS + 1 }, (_, step) => rampColour(step / RAMP_STEPS));
   const colours = new Map();
   sorted.forEach((value, rank) => {
-    if (!colours.has(value)) colours.set(value, steps[Math.round((RAMP_STEPS * rank) / Math.max(sorted.length - 1, 1))]);
+    if (!colours.has(value))
+      colours.set(value, steps[Math.round((RAMP_STEPS * rank) / Math.max(sorted.length - 1, 1))]);
   });
   const ramp = element("div", { className: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${steps.join()})`;
@@ -42,7 +51,12 @@ function byOrder(valueOf, label = (value) => value.toLocaleString("en")) {
   return { colours: values.map((value) => colours.get(value) ?? NO_VALUE), legend };
 }
 
-const siteOf = (page) => (isWeb(linkOf(page)) ? linkOf(page).split(/[/?#]/)[2].replace(/^www\./, "") : decode(data.source, page));
+const siteOf = (page) =>
+  isWeb(linkOf(page))
+    ? linkOf(page)
+        .split(/[/?#]/)[2]
+        .replace(/^www\./, "")
+    : decode(data.source, page);
 
 function byFolder() {
   const paths = allPages.map((page) =>
@@ -54,11 +68,18 @@ function byFolder() {
 }
 
 function byKept(column) {
-  const isNumeric = column.values.length > data.palette.length && column.values.every((value) => !Number.isNaN(Number(value)));
-  return isNumeric ? byOrder((page) => Number.parseFloat(decode(column, page))) : byCategory((page) => decode(column, page));
+  const isNumeric =
+    column.values.length > data.palette.length && column.values.every((value) => !Number.isNaN(Number(value)));
+  return isNumeric
+    ? byOrder((page) => Number.parseFloat(decode(column, page)))
+    : byCategory((page) => decode(column, page));
 }
 
-const byDate = () => byOrder((page) => Date.parse(decode(data.date, page)), (time) => new Date(time).toISOString().slice(0, 10));
+const byDate = () =>
+  byOrder(
+    (page) => Date.parse(decode(data.date, page)),
+    (time) => new Date(time).toISOString().slice(0, 10),
+  );
 
 export const colourings = [
   ["Topic", () => ({ colours: allPages.map((page) => regionOf(page).colour), legend: [] })],

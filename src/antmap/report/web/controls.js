@@ -40,8 +40,10 @@ function listenToPointers(canvas, actions) {
     pointers.set(pointerId, [x, y]);
     const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
     if (press) press.hasMoved ||= Math.hypot(x - press.x, y - press.y) > CLICK_SLACK;
-    if (other) zoom(Math.hypot(x - other[0], y - other[1]) / (Math.hypot(lastX - other[0], lastY - other[1]) || 1), ...other);
-    else if (press?.selects) state.box = [Math.min(x, press.x), Math.min(y, press.y), Math.max(x, press.x), Math.max(y, press.y)];
+    if (other)
+      zoom(Math.hypot(x - other[0], y - other[1]) / (Math.hypot(lastX - other[0], lastY - other[1]) || 1), ...other);
+    else if (press?.selects)
+      state.box = [Math.min(x, press.x), Math.min(y, press.y), Math.max(x, press.x), Math.max(y, press.y)];
     else pan(x - lastX, y - lastY);
     hover(-1);
   };
@@ -90,7 +92,8 @@ function listenToKeys(canvas, actions) {
     else if (key === "-") zoom(1 / 1.5);
     else if (key === "0") showAll();
     else if (key in ARROWS && isOnMap) pressArrow(ARROWS[key], actions);
-    else if (key === "Enter" && isOnMap) actions.openPage(pageNear(camera.width / 2, camera.height / 2, camera.height / 2));
+    else if (key === "Enter" && isOnMap)
+      actions.openPage(pageNear(camera.width / 2, camera.height / 2, camera.height / 2));
     else return;
     event.preventDefault();
     actions.redraw();

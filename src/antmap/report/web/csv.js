@@ -17,11 +17,17 @@ const CSV_COLUMNS = [
   ...data.kept.map(([name, column]) => [name, (page) => decode(column, page)]),
 ];
 
-const csvCell = (value) => (typeof value === "number" ? value : `"${/^(\s*[=+@-]|[\t\r])/.test(value) ? "'" : ""}${value.replaceAll('"', '""')}"`);
+const csvCell = (value) =>
+  typeof value === "number" ? value : `"${/^(\s*[=+@-]|[\t\r])/.test(value) ? "'" : ""}${value.replaceAll('"', '""')}"`;
 
 export function downloadCsv(pages) {
-  const lines = [CSV_COLUMNS.map(([name]) => name), ...pages.map((page) => CSV_COLUMNS.map(([, valueOf]) => valueOf(page)))];
-  const file = new Blob(["\ufeff", lines.map((cells) => `${cells.map(csvCell).join()}\r\n`).join("")], { type: "text/csv" });
+  const lines = [
+    CSV_COLUMNS.map(([name]) => name),
+    ...pages.map((page) => CSV_COLUMNS.map(([, valueOf]) => valueOf(page))),
+  ];
+  const file = new Blob(["\ufeff", lines.map((cells) => `${cells.map(csvCell).join()}\r\n`).join("")], {
+    type: "text/csv",
+  });
   const href = URL.createObjectURL(file);
   element("a", { href, download: "selection.csv" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

@@ -30,10 +30,12 @@ export const isWeb = (link) => /^https?:\/\//i.test(link);
 const endings = data.title.map((title) => title.match(/ [-|–—·] [^|–—·]{1,60}$/)?.[0] ?? "");
 const endingCounts = new Map();
 for (const ending of endings) endingCounts.set(ending, (endingCounts.get(ending) ?? 0) + 1);
-const ownTitle = (page) => (endingCounts.get(endings[page]) >= 10 ? data.title[page].replace(endings[page], "") : data.title[page]);
+const ownTitle = (page) =>
+  endingCounts.get(endings[page]) >= 10 ? data.title[page].replace(endings[page], "") : data.title[page];
 
 export const titleOf = (page) => ownTitle(page) || data.excerpt[page]?.slice(0, 90) || data.id[page];
-export const pagesOf = (region) => allPages.filter((page) => regionOf(page) === region || regionOf(page).parent === region);
+export const pagesOf = (region) =>
+  allPages.filter((page) => regionOf(page) === region || regionOf(page).parent === region);
 
 /** The pages that link to a page (`end` 0), or to which it links (`end` 1). */
 export const linked = (page, end) => data.links[end].filter((_, link) => data.links[1 - end][link] === page);
@@ -42,7 +44,11 @@ let searchTexts;
 
 /** The pages that have all the words, those that have them in the title first. */
 export function search(query) {
-  const fold = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  const fold = (text) =>
+    text
+      .normalize("NFD")
+      .replace(/[\u0300-\u036f]/g, "")
+      .toLowerCase();
   searchTexts ??= allPages.map((page) =>
     fold([data.title[page], data.excerpt[page], data.id[page], data.words[page], decode(data.flags, page)].join(" ")),
   );

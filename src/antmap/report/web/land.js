@@ -6,13 +6,17 @@ import { element } from "./dom.js";
 const SHORE = Math.max(2, Math.round(Math.max(columns, rows) / 110));
 const SHORE_DETAIL = Math.min(Math.max(Math.floor(1400 / Math.max(columns, rows)), 1), 24);
 const tiles = element("canvas", { width: columns, height: rows });
-const shore = element("canvas", { width: (columns + 2 * SHORE) * SHORE_DETAIL, height: (rows + 2 * SHORE) * SHORE_DETAIL });
+const shore = element("canvas", {
+  width: (columns + 2 * SHORE) * SHORE_DETAIL,
+  height: (rows + 2 * SHORE) * SHORE_DETAIL,
+});
 
 export const theme = {};
 
 export function paintTheme() {
   const style = getComputedStyle(document.documentElement);
-  for (const name of ["paper", "ink", "sea", "shallows", "accent"]) theme[name] = style.getPropertyValue(`--${name}`).trim();
+  for (const name of ["paper", "ink", "sea", "shallows", "accent"])
+    theme[name] = style.getPropertyValue(`--${name}`).trim();
   const pen = shore.getContext("2d");
   pen.resetTransform();
   pen.fillStyle = theme.sea;
@@ -34,7 +38,10 @@ export function paintTiles(colours) {
   const pixels = new DataView(image.data.buffer);
   for (const page of allPages) {
     const opacity = !state.lit || state.lit[page] ? 255 : 40;
-    pixels.setUint32(4 * (data.y[page] * columns + data.x[page]), Number.parseInt(colours[page].slice(1), 16) * 256 + opacity);
+    pixels.setUint32(
+      4 * (data.y[page] * columns + data.x[page]),
+      Number.parseInt(colours[page].slice(1), 16) * 256 + opacity,
+    );
   }
   tiles.getContext("2d").putImageData(image, 0, 0);
 }
@@ -101,7 +108,12 @@ function drawLinks(pen, page) {
     for (const [toX, toY] of others.map(centreOf)) {
       pen.beginPath();
       pen.moveTo(x, y);
-      pen.quadraticCurveTo((x + toX) / 2 + (toY - y) * (end - 0.5) * 0.3, (y + toY) / 2 - (toX - x) * (end - 0.5) * 0.3, toX, toY);
+      pen.quadraticCurveTo(
+        (x + toX) / 2 + (toY - y) * (end - 0.5) * 0.3,
+        (y + toY) / 2 - (toX - x) * (end - 0.5) * 0.3,
+        toX,
+        toY,
+      );
       pen.stroke();
       pen.fillRect(toX - 2, toY - 2, 4, 4);
     }

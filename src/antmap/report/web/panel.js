@@ -9,15 +9,25 @@ const section = (heading, ...parts) => (parts.some(Boolean) ? [element("h3", {},
 
 function chips(words, className = "chip") {
   const some = words.filter(Boolean);
-  return some.length > 0 && element("div", { className: "chips" }, ...some.map((word) => element("span", { className }, word)));
+  return (
+    some.length > 0 &&
+    element("div", { className: "chips" }, ...some.map((word) => element("span", { className }, word)))
+  );
 }
 
 export function pageEntries(pages, actions) {
-  const entries = pages.slice(0, PAGES_LISTED).map((page) => entry(titleOf(page), regionOf(page).colour, undefined, () => actions.goToPage(page)));
-  return [...entries, pages.length > PAGES_LISTED && paragraph(`and ${(pages.length - PAGES_LISTED).toLocaleString("en")} more`, "count entry")];
+  const entries = pages
+    .slice(0, PAGES_LISTED)
+    .map((page) => entry(titleOf(page), regionOf(page).colour, undefined, () => actions.goToPage(page)));
+  return [
+    ...entries,
+    pages.length > PAGES_LISTED &&
+      paragraph(`and ${(pages.length - PAGES_LISTED).toLocaleString("en")} more`, "count entry"),
+  ];
 }
 
-export const downloadButton = (pages) => element("button", { className: "download", onclick: () => downloadCsv(pages) }, "Download CSV");
+export const downloadButton = (pages) =>
+  element("button", { className: "download", onclick: () => downloadCsv(pages) }, "Download CSV");
 
 export function showTip(page, x, y) {
   const tip = byId("tip");
@@ -43,18 +53,46 @@ function fillPanel(actions, heading, ...parts) {
 
 export function showPage(page, actions) {
   const [region, href, fits, original] = [regionOf(page), linkOf(page), decode(data.fits, page), data.original[page]];
-  const facts = [counted(data.length[page], "word"), decode(data.language, page), decode(data.date, page), decode(data.source, page)];
-  const kept = data.kept.map(([name, column]) => decode(column, page) && paragraph(`${name}: ${decode(column, page).slice(0, 300)}`));
+  const facts = [
+    counted(data.length[page], "word"),
+    decode(data.language, page),
+    decode(data.date, page),
+    decode(data.source, page),
+  ];
+  const kept = data.kept.map(
+    ([name, column]) => decode(column, page) && paragraph(`${name}: ${decode(column, page).slice(0, 300)}`),
+  );
   fillPanel(
     actions,
     titleOf(page),
-    element("p", {}, href ? element("a", { href, target: "_blank", rel: "noopener noreferrer" }, data.id[page]) : data.id[page]),
+    element(
+      "p",
+      {},
+      href ? element("a", { href, target: "_blank", rel: "noopener noreferrer" }, data.id[page]) : data.id[page],
+    ),
     paragraph(data.excerpt[page]),
     paragraph(facts.filter(Boolean).join(" · "), "count"),
     ...kept,
-    ...section("Topic", ...[...new Set([region.parent, region])].map((one) => entry(one.name, one.colour, one.pages, () => actions.goToRegion(one)))),
-    ...section("Confidence", element("div", {}, element("meter", { value: data.confidence[page] / 100 }), (data.confidence[page] / 100).toFixed(2))),
-    ...section("Flags", chips(decode(data.flags, page).split("; "), "chip flag"), paragraph(fits && `Its text belongs with ${fits}`)),
+    ...section(
+      "Topic",
+      ...[...new Set([region.parent, region])].map((one) =>
+        entry(one.name, one.colour, one.pages, () => actions.goToRegion(one)),
+      ),
+    ),
+    ...section(
+      "Confidence",
+      element(
+        "div",
+        {},
+        element("meter", { value: data.confidence[page] / 100 }),
+        (data.confidence[page] / 100).toFixed(2),
+      ),
+    ),
+    ...section(
+      "Flags",
+      chips(decode(data.flags, page).split("; "), "chip flag"),
+      paragraph(fits && `Its text belongs with ${fits}`),
+    ),
     ...section("Copy of", ...pageEntries(original === undefined ? [] : [original], actions)),
     ...section("Words that put it here", chips(data.words[page]?.split(",") ?? [])),
     ...section("Most similar pages", ...pageEntries(data.similar[page] ?? [], actions)),
@@ -66,7 +104,9 @@ export function showPage(page, actions) {
 /** A topic or subtopic, or without a `region` the pages that were selected. */
 export function showPages(pages, region, actions) {
   const surest = pages.toSorted((a, b) => data.confidence[b] - data.confidence[a]);
-  const parts = (region?.parts ?? []).map((part) => entry(part.name, part.colour, part.pages, () => actions.goToRegion(part)));
+  const parts = (region?.parts ?? []).map((part) =>
+    entry(part.name, part.colour, part.pages, () => actions.goToRegion(part)),
+  );
   fillPanel(
     actions,
     region?.name ?? "Selection",

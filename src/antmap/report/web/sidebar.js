@@ -12,7 +12,11 @@ export function openLists(isOpen) {
 function branch(topic, actions) {
   const line = (region) => entry(region.name, region.colour, region.pages, () => actions.goToRegion(region));
   const twigs = element("div", { className: "twigs", hidden: true }, ...topic.parts.map(line));
-  const twist = element("button", { className: "twist", ariaExpanded: false, ariaLabel: `Subtopics of ${topic.name}` }, "›");
+  const twist = element(
+    "button",
+    { className: "twist", ariaExpanded: false, ariaLabel: `Subtopics of ${topic.name}` },
+    "›",
+  );
   twist.style.visibility = topic.parts.length ? "" : "hidden";
   twist.onclick = () => {
     twist.ariaExpanded = twigs.hidden;
@@ -24,7 +28,14 @@ function branch(topic, actions) {
 export function runSearch(actions) {
   const query = byId("search").value.trim();
   const found = query ? search(query) : null;
-  const heading = found && element("div", { className: "row" }, `${counted(found.length, "page")} found`, found.length > 0 && downloadButton(found));
+  const heading =
+    found &&
+    element(
+      "div",
+      { className: "row" },
+      `${counted(found.length, "page")} found`,
+      found.length > 0 && downloadButton(found),
+    );
   byId("matches").replaceChildren(...(found ? [heading, ...pageEntries(found, actions).filter(Boolean)] : []));
   actions.light(found);
 }

@@ -1,0 +1,165 @@
+"""Whole-process times beside those of peers, as ratios within one run.
+
+    python benchmarks/speed.py --html PILE... --texts PILE [--peers PYTHON] [--bertopic PILE] [--only PART...]
+
+PILEs are labelled piles: --html those that are folders of pages, --texts a large one in JSON Lines. Peers run in an
+environment of their own, which is made in benchmarks/.peers unless --peers names its Python.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import antmap
+from sample import read_labels
+
+HERE = Path(__file__).parent
+ANTMAP = Path(sys.executable).with_name("antmap")
+PARTS = "recipe reading start features colony bertopic".split()
+
+
+def seconds(work: Callable[[], object], runs: int = 3) -> float:
+    """The median of some runs."""
+    times = []
+    for _ in range(runs):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def call(*command: object, **environment: str) -> str:
+    words = list(map(str, command))
+    return subprocess.run(words, check=True, capture_output=True, text=True, env=os.environ | environment).stdout
+
+
+def timed(*command: object, runs: int = 3, **environment: str) -> float:
+    return seconds(lambda: call(*command, **environment), runs)
+
+
+def pages_of(pile: Path) -> Path:
+    return next(pile.glob("pages*"))
+
+
+def topics_of(pile: Path) -> int:
+    return len(set(read_labels(pile).values()))
+
+
+def peers_python(given: Path | None) -> Path:
+    python = given or HERE / ".peers/bin/python"
+    if not python.exists():
+        call(sys.executable, "-m", "venv", HERE / ".peers")
+        call(python, "-m", "pip", "install", "-r", HERE / "peers.txt")
+    return python
+
+
+class Bench:
+    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+        self.given, self.scratch, self.peers = arguments, scratch, peers_python(arguments.peers)
+        self.cluster(arguments.texts, runs=1)  # compiles the kernels, and leaves an atlas to work on
+
+    def cluster(self, pile: Path, *options: object, runs: int = 3, **environment: str) -> float:
+        out = self.scratch / pile.name
+        return timed(ANTMAP, "cluster", pages_of(pile), "-o", out, "--overwrite", *options, runs=runs, **environment)
+
+    def peer(self, name: str, *arguments: object) -> dict[str, float]:
+        return json.loads(call(self.peers, HERE / "peers.py", name, *arguments).splitlines()[-1])
+
+    def recipe(self) -> None:
+        for pile in *self.given.html, self.given.texts:
+            peer = timed(self.peers, HERE / "recipe.py", pages_of(pile), topics_of(pile))
+            chosen, own = self.cluster(pile), self.cluster(pile, "--topics", topics_of(pile))
+            print(f"{pile.name}: {own:.2f} s, recipe {peer:.2f} s, {peer / own:.2f}x; auto {chosen / own:.2f}x")
+
+    def reading(self) -> None:
+        folder = pages_of(self.given.html[0])
+        own, peer = seconds(lambda: list(antmap.read(folder))), self.peer("trafilatura", folder)["seconds"]
+        first = min(folder.rglob("*.html"), key=lambda file: file.stat().st_size)
+        own -= seconds(lambda: list(antmap.read(first)))  # the start of the workers
+        print(f"reading {self.given.html[0].name}: {own:.2f} s, trafilatura {peer:.2f} s, {peer / own:.1f}x")
+
+    def start(self) -> None:
+        numpy = timed(sys.executable, "-c", "import numpy", runs=9)
+        for command in ["--help"], ["show", self.scratch / self.given.texts.name]:
+            print(
+                f"antmap {command[0]}: {timed(ANTMAP, *command, runs=9) / numpy:.2f}x importing numpy ({numpy:.3f} s)"
+            )
+        first = self.cluster(self.given.html[0], runs=1, NUMBA_CACHE_DIR=str(self.scratch / "cold"))
+        print(f"the first run: {first - self.cluster(self.given.html[0]):.1f} s more")
+
+    def features(self) -> None:
+        pile, out = self.given.texts, self.scratch / self.given.texts.name
+        lines = pages_of(pile).read_text("utf-8").splitlines(keepends=True)
+        more = self.scratch / "more.jsonl"
+        more.write_text("".join(json.dumps({"text": json.loads(line)["text"][::2]}) + "\n" for line in lines[:100]))
+        commands = {
+            "add 100 pages": ["add", more],
+            "rename": ["rename", 0, "Name"],
+            "regroup": ["regroup", "--topics", 12],
+            "search": ["search", "space", "shuttle"],
+            **{f"export .{kind}": ["export", self.scratch / f"a.{kind}"] for kind in ("xlsx", "jsonl", "parquet")},
+        }
+        for name, (command, *rest) in commands.items():
+            copy = shutil.copytree(out, self.scratch / name)
+            print(f"{name}: {timed(ANTMAP, command, copy, *rest, runs=1):.2f} s")
+        print(f"extract: {timed(ANTMAP, 'extract', pages_of(pile), runs=1):.2f} s")
+        atlas = antmap.load(out)
+        words, id = " ".join(atlas.topics[0].keywords[:2]), atlas.pages[0].id
+        for name, search in ("words", lambda: atlas.search(words)), ("like", lambda: atlas.search(like=id)):
+            print(
+                f"search by {name}: first {1000 * seconds(search, 1):.0f} ms, then {1000 * seconds(search, 21):.1f} ms"
+            )
+
+    def colony(self) -> None:
+        from scipy.spatial import KDTree
+
+        from antmap.arrays import unit_rows
+        from antmap.estimators import AntColony
+
+        result, labels = antmap.load(self.scratch / self.given.texts.name).result, read_labels(self.given.texts)
+        vectors, truth = unit_rows(result.contents.vectors), np.array([labels[page.id] for page in result.pages])
+        np.save(self.scratch / "vectors.npy", vectors)
+        peer = self.peer("umap", self.scratch / "vectors.npy", self.scratch / "umap.npy")["seconds"]
+        colony = AntColony(metric="cosine")
+        own = seconds(lambda: colony.fit(vectors))
+        maps = colony.cells_, np.load(self.scratch / "umap.npy")
+        purity = [(truth[KDTree(points).query(points, 6)[1][:, 1:]] == truth[:, None]).mean() for points in maps]
+        print(
+            f"colony: {own:.2f} s, UMAP {peer:.2f} s, {peer / own:.1f}x; purity {purity[0]:.3f} against {purity[1]:.3f}"
+        )
+
+    def bertopic(self) -> None:
+        if pile := self.given.bertopic:
+            peer = timed(self.peers, HERE / "peers.py", "bertopic", pages_of(pile), runs=1)
+            own, embedded = self.cluster(pile), self.cluster(pile, "--embed", runs=1)
+            print(
+                f"BERTopic {peer:.0f} s; {own:.2f} s, {peer / own:.0f}x; embed {embedded:.1f} s, {peer / embedded:.1f}x"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--html", nargs="+", type=Path, required=True)
+    parser.add_argument("--texts", type=Path, required=True)
+    parser.add_argument("--peers", type=Path)
+    parser.add_argument("--bertopic", type=Path, help="a pile of texts on which to time BERTopic, which takes minutes")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments, Path(scratch))
+        for part in arguments.only:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
