@@ -128,7 +128,10 @@ def test_a_newer_or_damaged_atlas_is_refused(atlas, tmp_path):
 
 
 def test_output_holds_no_path_and_no_password(cli, tmp_path):
-    write_files(tmp_path / "site", {"t.csv": "url,text\nhttps://ann:hunter2@farm.example/,goat milk\n", "x.json": "{"})
+    write_files(
+        tmp_path / "site",
+        {"t.csv": "url,text\nhttps://ann:hunter2@farm.example/,goat ftp://ann:hunter2@farm.example/\n", "x.json": "{"},
+    )
     cli("cluster", tmp_path / "site", tmp_path / "site/t.csv")
     for data in snapshot(tmp_path / "antmap-out").values():
         assert str(tmp_path).encode() not in data and b"hunter2" not in data

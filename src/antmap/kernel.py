@@ -1,6 +1,7 @@
 """How every numba kernel is compiled."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,8 +19,15 @@ def kernel(signature: str, *, exact: bool = False) -> Callable[[Function], Funct
     `exact` keeps the arithmetic in the order written, so that plain Python gives the same bits.
     """
     fastmath = False if exact else _REORDERED_SUMS
-    compile_ = numba.njit(signature, cache=True, nogil=True, fastmath=fastmath, error_model="numpy")
-    return cast(Callable[[Function], Function], compile_)
+    compiler = partial(numba.njit, signature, nogil=True, fastmath=fastmath, error_model="numpy")
+
+    def compile_(function: Function) -> Function:
+        try:
+            return cast(Function, compiler(cache=True)(function))
+        except RuntimeError:  # neither the package's folder nor the user's cache can be written
+            return cast(Function, compiler()(function))
+
+    return compile_
 
 
 def inlined(function: Function) -> Function:

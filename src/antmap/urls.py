@@ -5,6 +5,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urljoin
 
 _CREDENTIALS = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
+_PASSWORD_IN_TEXT = re.compile(r"://[^/\s:@]*:[^/\s]*@")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PARTS = re.compile(r"(\w+://)?([^/?#]*)([^?#]*)(\??[^#]*)")
@@ -13,6 +14,11 @@ _DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?)
 
 def without_credentials(url: str) -> str:
     return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def without_passwords(text: str) -> str:
+    """Running text in which no URL has a user name and password."""
+    return _PASSWORD_IN_TEXT.sub("://", text) if "@" in text and "://" in text else text
 
 
 def is_web(url: str) -> bool:

@@ -24,7 +24,9 @@ def site_of(page: PlacedPage) -> str:
 def _folders(page: PlacedPage, is_one_of_many: bool) -> list[str]:
     if urls.is_web(page.url):
         return urls.path(page.url).rstrip("/").split("/")[1:-1]
-    return [page.source] * is_one_of_many + page.id.removeprefix(f"{page.source}/").split("/")[:-1]
+    return [page.source] * (is_one_of_many and bool(page.file)) + page.id.removeprefix(f"{page.source}/").split("/")[
+        :-1
+    ]
 
 
 def _sections(paths: list[list[str]]) -> list[str]:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from antmap.arrays import Bools, Floats, Ints, Sparse, members
 from antmap.result import Result
-from antmap.text.stop_words import FILLER
+from antmap.text.stop_words import FILLER, stop_words
 from antmap.vectors.weights import page_frequencies
 
 _FEW_PAGES = 1000  # among more, a word on one page names nothing
@@ -17,10 +17,10 @@ def is_nameable(result: Result) -> Bools:
     """Whether each term can say something in a name. No stop word of any of the pile's main languages can."""
     index, languages = result.contents, Counter(page.language for page in result.pages)
     main = (index.stop_words[language] for language, pages in languages.items() if pages >= len(result.pages) / 10)
-    empty = FILLER.union(*main)
+    empty = FILLER.union(stop_words("en"), *main)  # pages in every language quote English
     is_shared = page_frequencies(index.counts) > (len(result.pages) > _FEW_PAGES)
     words = [index.spellings[term] for term in np.flatnonzero(is_shared).tolist()]
-    is_shared[is_shared] = [len(word) > 1 and word.lower() not in empty and not word.isdigit() for word in words]
+    is_shared[is_shared] = [len(word) > 1 and word.lower() not in empty and not word[:-1].isdigit() for word in words]
     return is_shared
 
 

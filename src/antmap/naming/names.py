@@ -77,8 +77,8 @@ class Namer:
 
 def _repeats(text: str, parts: list[str]) -> bool:
     """As "Israeli" repeats "Israel"."""
-    starts = {word[:5] for part in parts for word in part.lower().split() if len(word) >= 5}
-    return all(word[:5] in starts for word in text.lower().split())
+    said = [word[:5] for part in parts for word in part.lower().split() if len(word) >= 4]
+    return all(any(word[: len(start)] == start or start[:4] == word for start in said) for word in text.lower().split())
 
 
 def _name(phrases: list[tuple[str, float]], taken: set[frozenset[str]]) -> str:

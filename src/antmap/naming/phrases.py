@@ -87,4 +87,10 @@ class Sample:
             forms[text.lower()] += count
         form = forms.most_common(1)[0][0]
         variants = [text for text in spelled if text.lower() == form]
-        return max(variants, key=lambda text: spelled[text] * (3 if text == form else 0.5 if text.isupper() else 1))
+
+        def appeal(text: str) -> float:
+            if text.isupper():  # a short word in capitals is an abbreviation, and a long one is shouted
+                return spelled[text] * (12 if len(text) <= 3 else 4 if len(text) == 4 else 0.5)
+            return spelled[text] * (3 if text == form else 1)
+
+        return max(variants, key=appeal)

@@ -17,7 +17,7 @@ _USUAL = (2, 3, 4, 5, 7, 9, 12, 15, 19, 24, 30, 38, 48)
 _MANY = (60, 76, 96, 120, 150, 190, 240, 300)
 _CUTS = 10
 _CLEAR_RISE = 0.04
-_NEAR_TIE = 0.02
+_NEAR_TIE = 0.03
 _FEWEST_TO_TEST = 40
 
 
@@ -39,13 +39,16 @@ def _measure(space: Space, topics: int) -> tuple[float, float, float]:
 
 
 def _merits(measures: dict[int, tuple[float, float, float]]) -> dict[int, float]:
-    """On a log scale. Modularity rules out a split that leaves out most of the structure, however stable it is."""
+    """On a log scale, with weights fitted on labelled piles (docs/quality.md).
+
+    Modularity rules out a split that leaves out most of the structure, however stable it is.
+    """
     numbers, (together, apart, stability) = (
         np.array(list(measures)),
         np.maximum(np.array(list(measures.values())).T, 1e-3),
     )
-    merits = np.log(apart) - 2.5 * (1 - together / together.max()) ** 2 - 0.45 * np.log(1.5 - stability)
-    merits -= 0.07 * np.log(numbers) + 0.025 * np.log(np.maximum(numbers / 12, 1)) ** 2
+    merits = np.log(apart) - 2.2 * (1 - together / together.max()) ** 2 - 0.65 * np.log(1.55 - stability)
+    merits -= 0.04 * np.log(numbers) + 0.04 * np.log(np.maximum(numbers / 12, 1)) ** 2
     return dict(sorted(zip(measures, merits.tolist(), strict=True)))
 
 
@@ -72,10 +75,11 @@ def choose_number(space: Space, on_done: Callable[[int, int], None]) -> int:
         sides = tried[max(tried.index(best) - 1, 0)], tried[min(tried.index(best) + 1, len(tried) - 1)]
         if merits[best] - min(map(merits.__getitem__, sides)) > 2 * _NEAR_TIE:
             merits = judge((best + side) // 2 for side in sides)
-    # Among neighbouring numbers that nearly tie, their weighted mean is a steadier choice than the winner.
+    # On a plateau the winner is chance, and the weighted mean of all that nearly tie is the steadier choice.
     best = max(merits, key=merits.__getitem__)
-    near = [number for number in merits if best / 2 < number < best * 2]
-    return round(np.average(near, weights=[math.exp((merits[number] - merits[best]) / _NEAR_TIE) for number in near]))
+    near = [number for number in merits if best / 4.5 < number < best * 4.5]
+    weights = [math.exp((merits[number] - merits[best]) / _NEAR_TIE) for number in near]
+    return round(math.exp(np.average(np.log(near), weights=weights)))
 
 
 def has_structure(rows: Sparse) -> bool:

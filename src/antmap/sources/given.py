@@ -87,7 +87,7 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
     distinct: dict[Path, Path] = {}
     others: list[Source] = []
     for given in dict.fromkeys(os.fspath(path) for path in paths):
-        path = Path(given).expanduser()
+        path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path raises on a name like ~$book.xlsx
         if given == "-":
             others.append(PipeSource(sys.stdin.buffer, "stdin"))
         elif urls.is_web(given):

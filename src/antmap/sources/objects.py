@@ -59,5 +59,5 @@ def _page_document(page: Page) -> Document:
         id, "", "text", cell_text(page.text), url, cell_text(page.title), iso_date(cell_text(page.date))
     )
     document.links = [cell_text(link) for link in page.links]
-    document.kept = {name: cell_text(value) for name, value in page.kept.items()}
+    document.kept = {name: urls.without_passwords(cell_text(value)) for name, value in page.kept.items()}
     return document

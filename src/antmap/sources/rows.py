@@ -74,7 +74,7 @@ def _document(row: Mapping[str, Any], roles: Roles, number: int, source: str) ->
         document.date = iso_date(cell("date"))
     if "links" in roles.names:
         document.links = _links(row[roles.names["links"]])
-    document.kept = {name: cell_text(row[column]) for name, column in roles.kept.items()}
+    document.kept = {name: urls.without_passwords(cell_text(row[column])) for name, column in roles.kept.items()}
     return document
 
 

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from antmap.urls import without_passwords
+
 _LONGEST_TITLE = 500
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and their like lie inside words
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
@@ -23,6 +25,7 @@ class Content:
 
 
 def _visible(text: str) -> str:
+    text = without_passwords(text)
     if text.isascii() and len(text.encode().translate(None, _CONTROL_BYTES)) == len(text):
         return text
     for character in _INVISIBLE:
