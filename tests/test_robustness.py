@@ -2,6 +2,7 @@ import contextlib
 import gzip
 import os
 import random
+import sys
 import time
 import warnings
 
@@ -37,6 +38,14 @@ def test_a_worker_that_fails_on_one_item_costs_that_item(fault, reason, monkeypa
     parts = parallel.map_processes(work, batches, jobs=2, on_lost=lambda _, why: [why])
     done = [item for part in parts for item in part]
     assert done[:2] + done[3:] == list("abcde") and reason in done[2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_page_that_explodes_in_the_parser_costs_that_page(tmp_path):
+    misnested = "".join(f"<p><b id={number}>x</p>" for number in range(30_000))
+    pile = antmap.read(write_files(tmp_path, {"bomb.html": misnested, "fine.html": html()}))
+    assert [page.id for page in pile] == ["fine.html"]
+    assert "memory" in pile.skipped[0].reason
 
 
 KINDS = st.sampled_from(["goat milk", "", "...", html(), html("404", ""), "\x00\x01\x02" * 9])

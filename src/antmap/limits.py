@@ -6,6 +6,7 @@ PAGE_BYTES = 32 * _MEGABYTE  # as stored, and again once decompressed
 PAGE_NESTING = 2000
 WHOLE_FILE_BYTES = 512 * _MEGABYTE  # for formats that cannot be streamed, such as a JSON array
 CONTAINER_NESTING = 4
+WORKER_BYTES = 2048 * _MEGABYTE
 
 PAGE_TOO_LARGE = f"larger than the limit of {PAGE_BYTES // _MEGABYTE} MB for one page"
 PAGE_TOO_DEEP = f"nested deeper than the limit of {PAGE_NESTING:,} elements"

@@ -1,11 +1,15 @@
 """Work in other processes, where a crash or a hang costs one item."""
 
+import faulthandler
 import multiprocessing
+import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Generic, TypeVar
 
+from antmap import limits
 from antmap.errors import AntmapError
 from antmap.parallel.threaded import usable_cores
 
@@ -52,12 +56,16 @@ def map_processes(
         workers.stop()
 
 
-def _leave_interrupts_to_parent() -> None:
-    import faulthandler
-    import signal
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     faulthandler.disable()
+    if sys.platform == "linux":
+        import resource
+
+        # A few kilobytes of misnested tags can make a parser build gigabytes of elements.
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > limits.WORKER_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, hard))
 
 
 class _Workers(Generic[Item, Outcome]):
@@ -78,7 +86,7 @@ class _Workers(Generic[Item, Outcome]):
         from loky.backend import get_context
 
         return ProcessPoolExecutor(
-            self.count, context=get_context("loky"), initializer=_leave_interrupts_to_parent, env=_WORKER_ENVIRONMENT
+            self.count, context=get_context("loky"), initializer=_prepare_worker, env=_WORKER_ENVIRONMENT
         )
 
     def stop(self) -> None:

@@ -10,7 +10,6 @@ from antmap.arrays import Ints, Sparse, spread_sample
 from antmap.parallel import map_threads
 from antmap.partition.refine import fit_and_margin, refine
 from antmap.partition.vote import agreements, consensus, cut_scents
-from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import Space
 
 _USUAL = (2, 3, 4, 5, 7, 9, 12, 15, 19, 24, 30, 38, 48)
@@ -89,9 +88,12 @@ def has_structure(rows: Sparse) -> bool:
     """
     if rows.shape[0] < _FEWEST_TO_TEST:
         return bool(rows.nnz)
-    probes = spread_sample(rows.shape[0], 192)
-    halves = rows[:, 0::2], rows[:, 1::2]
-    tables = [sparse_times(half, half[probes].T.toarray()) for half in halves]
+    # A few pages settle it for most piles. Short texts need many.
+    return any(_halves_agree(rows, spread_sample(rows.shape[0], probes)) for probes in (128, 2000))
+
+
+def _halves_agree(rows: Sparse, probes: Ints) -> bool:
+    tables = [(half @ half[probes].T).toarray() for half in (rows[:, 0::2], rows[:, 1::2])]
     for table in tables:  # long pages and common words make some pages like all others
         table[probes, np.arange(len(probes))] = 0
         table -= table.mean(axis=1, keepdims=True)

@@ -18,16 +18,12 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 def extract(document: Document, *, whole: bool = False) -> Content:
     """Raises `NoPage`, with the reason, for a document that has no text of use."""
-    if document.format == "pdf":
-        content = _read_pdf(document.body)
-    else:
-        text = document.body
-        if isinstance(text, bytes):
-            _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
-        if document.format == "text":
-            content = Content("", to_blocks(text))
-        else:
-            content = read_html(text, whole=whole) if document.format == "html" else _read_markdown(text)
+    try:
+        content = _parse(document, whole)
+    except NoPage:
+        raise
+    except Exception as error:  # whatever one page does to a parser, the others must still be read
+        raise NoPage(f"the parser failed on it, or passed the limit on its memory: {str(error)[:100]}") from error
     content.title = to_title(document.title) or content.title
     for link in document.links:
         content.links.setdefault(link.partition("#")[0].strip(), "")
@@ -35,6 +31,17 @@ def extract(document: Document, *, whole: bool = False) -> Content:
     if not any(map(_LETTER_OR_DIGIT.search, (content.title, *content.blocks))):
         raise NoPage(NO_WORDS)
     return content
+
+
+def _parse(document: Document, whole: bool) -> Content:
+    if document.format == "pdf":
+        return _read_pdf(document.body)
+    text = document.body
+    if isinstance(text, bytes):
+        _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
+    if document.format == "text":
+        return Content("", to_blocks(text))
+    return read_html(text, whole=whole) if document.format == "html" else _read_markdown(text)
 
 
 def _read_markdown(text: str) -> Content:
