@@ -18,7 +18,7 @@ def test_the_number_of_topics_is_that_of_the_subjects(subjects):
 def test_a_pile_without_structure_is_said_to_have_none(cli, tmp_path):
     write_jsonl(tmp_path / "noise.jsonl", made_up_subjects(3, 100, own_share=0))
     _, output, _ = cli("cluster", "noise.jsonl")
-    assert "300 pages in 1 topic" in output and "no topic structure" in output
+    assert "300 pages in 1 topic, in" in output and "no topic structure" in output
 
 
 def neighbours_alike(atlas, key):

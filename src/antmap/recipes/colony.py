@@ -14,7 +14,7 @@ from antmap.parallel import map_threads
 from antmap.partition.linkage import link_results
 from antmap.partition.number import choose_number, has_structure
 from antmap.partition.refine import nearest_topics, refine
-from antmap.partition.subtopics import find_subtopics
+from antmap.partition.subtopics import NO_SUBTOPIC, find_subtopics
 from antmap.partition.vote import vote
 from antmap.progress import Progress
 from antmap.recipes.describe import Placement, describe
@@ -66,7 +66,9 @@ def group(result: Result, terms: Terms, progress: Progress, film: Film | None = 
         labels = find_topics(space, _number(result, originals), settings.seed, progress)
     topics = largest_first(labels[copy_of])
     leftovers = None if leftovers is None else int(topics[originals[labels == leftovers][0]])
-    subtopics = find_subtopics(space, topics[originals], settings.seed)[copy_of]
+    subtopics = np.full(len(topics), NO_SUBTOPIC)
+    if NO_STRUCTURE not in result.notes:
+        subtopics = find_subtopics(space, topics[originals], settings.seed)[copy_of]
 
     progress("Laying out the map", 0, None)
     neighbours, random = originals[space.neighbours[copy_of]], np.random.default_rng([settings.seed, COLONIES])
