@@ -19,7 +19,7 @@ from antmap.vectors.scents import Meaning, Space, build_space
 from antmap.vectors.weights import full_rows
 
 # An encoder sees only the opening of a long page, whose words say enough by themselves.
-_SHARE_IF_LONG, _SHARE_IF_SHORT, _SHARE_IF_OWN = 0.35, 0.7, 0.9
+_SHARE_IF_LONG, _SHARE_IF_SHORT, _SHARE_IF_OWN = 0.25, 0.7, 0.9
 _ENGLISH_PILE = 0.95
 _PARTS_IN_RESULTS, _MEANING_IN_RESULTS = 0.3, 8.0
 

@@ -15,6 +15,7 @@ from antmap.vectors.weights import blend
 _LSI_DIMENSIONS, _MANY_PAGES, _LSI_DIMENSIONS_IF_MANY = 200, 10_000, 118
 _SCENT_DIMENSIONS = 63
 _ENCODED_DIMENSIONS = 64
+_COMMON_PART = 0.4
 _LINK_WEIGHT = 0.7
 
 
@@ -47,8 +48,11 @@ class Meaning:
         return unit_rows(principal_components(unit_rows(self.vectors), _ENCODED_DIMENSIONS))
 
     def joined_to(self, rows: Sparse) -> Sparse:
+        # Centred vectors make any few topics look well apart. A part in common, as rows of words have, undoes that.
+        dense = np.pad(self.reduced() * np.sqrt(1 - _COMMON_PART), ((0, 0), (0, 1)), constant_values=_COMMON_PART**0.5)
         # Dense vectors have far higher cosines than rows of words, so a smaller share gives them the same say.
-        return blend([(rows, 1 - self.share**2 / 1.5), (sparse.csr_array(self.reduced()), self.share**2 / 1.5)])
+        share = self.share**2 / 1.5
+        return blend([(rows, 1 - share), (sparse.csr_array(dense, dtype=np.float32), share)])
 
 
 def neighbour_count(pages: int) -> int:
