@@ -40,6 +40,7 @@ STAGES = {
     "plain cuts": ("partition.vote.PLAIN_CUTS", 0),
     "the vote": ("partition.vote.consensus", lambda cuts, _: cuts[0]),
     "refinement": ("partition.refine._sweep", lambda *_: 0),
+    "tidying the map": ("ants.regions._TIDYING_VISITS", 0),
     "links": None,
 }
 MEASURES = "f nmi topics purity regions doubt agree".split()

@@ -101,7 +101,7 @@ class Bench:
         pile, out = self.given.texts, self.scratch / self.given.texts.name
         lines = pages_of(pile).read_text("utf-8").splitlines(keepends=True)
         more = self.scratch / "more.jsonl"
-        more.write_text("".join(json.dumps({"text": json.loads(line)["text"][::2]}) + "\n" for line in lines[:100]))
+        more.write_text("".join(json.dumps({"text": json.loads(line)["text"][-400:]}) + "\n" for line in lines[:100]))
         commands = {
             "add 100 pages": ["add", more],
             "rename": ["rename", 0, "Name"],

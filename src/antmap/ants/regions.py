@@ -8,6 +8,7 @@ import numpy as np
 
 from antmap.ants.colony import Schedule, grid_side, run_colony
 from antmap.ants.placing import put_down
+from antmap.ants.tidy import tidy
 from antmap.arrays import Floats, Ints, members, spread_sample, unit_rows
 from antmap.vectors.neighbours import nearest_among
 
@@ -17,6 +18,7 @@ _SETTLING = 0.55, 0.35, 0.1
 _TOPIC_DIMENSIONS, _SUBTOPIC_DIMENSIONS = 31, 12
 _MOST_PAGES_AT_FIRST = 5000
 _MOST_PAGES_SETTLED = 50_000  # the field of more would take gigabytes, to order cells too small to see
+_TIDYING_VISITS = 500_000
 _GATHER = Schedule(epochs=20, first_sight=1 / 4, first_alpha=0.8, last_alpha=0.5)
 _SETTLE = Schedule(epochs=36, first_sight=1 / 16, first_alpha=0.6, last_alpha=0.3)
 _COMPANY = 13  # of the 25 cells around a page, so many hold its topic if it is not a stray
@@ -87,7 +89,13 @@ def lay_out_regions(
         cells = run_colony(settling, first_friends, random, near, cells, watch)
     cells = _fetch_strays(cells, topics)
     closing_up = Schedule(epochs=4, first_sight=2 / grid_side(len(scents)), first_alpha=0.8, last_alpha=0.8)
-    return run_colony(settling, first_friends, random, closing_up, cells, watch)
+    return tidy(
+        run_colony(settling, first_friends, random, closing_up, cells, watch),
+        neighbours,
+        parts,
+        random,
+        _TIDYING_VISITS,
+    )
 
 
 def _fetch_strays(cells: Ints, topics: Ints) -> Ints:

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from antmap.ants.colony import Schedule, run_colony
 from antmap.ants.regions import lay_out_regions
+from antmap.ants.tidy import tidy
 from antmap.arrays import Floats, Ints, Sparse, largest_first, spread_sample, unit_rows
 from antmap.partition.kmeans import kmeans
 from antmap.progress import silent
@@ -20,7 +21,9 @@ _FLATNESS = 2.0
 _NEIGHBOURS = 15
 _DIFFUSION_STEPS = 16
 _DIFFUSION_DIMENSIONS = 127
-_SORTED_AT_ONCE = 5000
+_SORTED_AT_ONCE = 100_000
+_SORTING = Schedule(epochs=54, first_sight=1 / 4, first_alpha=0.7, last_alpha=0.1)
+_TIDYING_VISITS = 1_200_000
 
 
 class Projection:
@@ -88,8 +91,8 @@ def cluster_points(vectors: Floats, clusters: int | None, seed: int) -> Ints:
 def lay_out_points(vectors: Floats, seed: int) -> Ints:
     random, space = np.random.default_rng(seed), space_around(None, vectors)
     if len(vectors) <= _SORTED_AT_ONCE:
-        cells = run_colony(space.scents, space.neighbours, random)
-        return run_colony(space.scents, space.neighbours, random, Schedule(40, 1 / 16, 0.6, 0.25), cells)
+        cells = run_colony(space.scents, space.neighbours, random, _SORTING)
+        return tidy(cells, space.neighbours, np.zeros(len(cells), np.int64), random, _TIDYING_VISITS)
     # Many small groups stand in for topics, so that a large input can be laid out from a sample.
     groups = kmeans(space.scents, 200, random, steps=5)
     return lay_out_regions(space.scents, space.neighbours, np.zeros(len(groups), np.int64), groups, random)

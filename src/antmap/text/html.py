@@ -80,7 +80,7 @@ def _own_url(markup: str, document: Any) -> str:
 def _links(document: Any) -> dict[str, str]:
     links: dict[str, str] = {}
     # Iterating over the list itself runs its query again for every element.
-    for anchor in document.query_selector_all("a[href]").values():
+    for anchor in document.query_selector_all('a[href]:not([href^="#"])').values():
         reference = anchor["href"].partition("#")[0].strip()
         if reference and not links.get(reference):
             links[reference] = anchor.text.strip()[:_LONGEST_ANCHOR]
