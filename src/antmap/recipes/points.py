@@ -22,8 +22,7 @@ _NEIGHBOURS = 15
 _DIFFUSION_STEPS = 16
 _DIFFUSION_DIMENSIONS = 127
 _SORTED_AT_ONCE = 100_000
-_SORTING = Schedule(epochs=54, first_sight=1 / 4, first_alpha=0.7, last_alpha=0.1)
-_TIDYING_VISITS = 1_200_000
+_TIDYING_VISITS = 300_000
 
 
 class Projection:
@@ -91,7 +90,11 @@ def cluster_points(vectors: Floats, clusters: int | None, seed: int) -> Ints:
 def lay_out_points(vectors: Floats, seed: int) -> Ints:
     random, space = np.random.default_rng(seed), space_around(None, vectors)
     if len(vectors) <= _SORTED_AT_ONCE:
-        cells = run_colony(space.scents, space.neighbours, random, _SORTING)
+        # Choosy ants order a large input better, and would break up the groups of a small one.
+        schedule = Schedule(
+            epochs=54, first_sight=1 / 4, first_alpha=0.7, last_alpha=0.1 if len(vectors) > 5000 else 0.4
+        )
+        cells = run_colony(space.scents, space.neighbours, random, schedule)
         return tidy(cells, space.neighbours, np.zeros(len(cells), np.int64), random, _TIDYING_VISITS)
     # Many small groups stand in for topics, so that a large input can be laid out from a sample.
     groups = kmeans(space.scents, 200, random, steps=5)
