@@ -48,10 +48,8 @@ MEASURES = "f nmi topics purity regions doubt agree".split()
 
 def measure(result, labels: dict[str, str]) -> dict[str, float]:
     pages = [page for page in result.pages if page.id in labels]
-    truth, topics = (
-        np.unique([labels[page.id] for page in pages], return_inverse=True)[1],
-        np.array([p.topic for p in pages]),
-    )
+    _, truth = np.unique([labels[page.id] for page in pages], return_inverse=True)
+    topics = np.array([page.topic for page in pages])
     cells = [(page.x, page.y) for page in pages]
     nearest = KDTree(cells).query(cells, 6)[1][:, 1:]
     is_wrong = truth != crosstab(truth, topics).argmax(axis=0)[topics]
@@ -76,10 +74,8 @@ def run(pile: Path, read, arguments: argparse.Namespace, without: str = "") -> d
     stand_in = STAGES.get(without)
     with patch(f"antmap.{stand_in[0]}", stand_in[1]) if stand_in else nullcontext(), threads(None):
         results = [colony.run(read, Settings(seed=seed, **choices), silent) for seed in range(arguments.seeds)]
-    topics, measured = (
-        [np.array([page.topic for page in r.pages]) for r in results],
-        [measure(r, labels) for r in results],
-    )
+    topics = [np.array([page.topic for page in result.pages]) for result in results]
+    measured = [measure(result, labels) for result in results]
     agree = [adjusted_rand(*pair) for pair in combinations(topics, 2)] or [np.nan]
     return {name: np.mean([one[name] for one in measured]) for name in measured[0]} | {"agree": np.mean(agree)}
 

@@ -242,3 +242,28 @@ def test_frames():
     for frame in atlas.pages.to_pandas(), atlas.pages.to_polars():
         assert (list(frame["topic"]), set(frame["owner"])) == (atlas.labels, {"a"})
     assert list(atlas.topics.to_polars()["name"]) == list(atlas.topics.to_pandas()["name"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_run_of_changes_leaves_the_atlas_whole(seed):
+    draw, texts = random.Random(seed), [row["text"] for row in made_up_subjects(4, 60)]
+
+    def site(pages):
+        return [{"id": id, **page} for id, page in pages.items()]
+
+    pages = {f"p{i}": {"text": text} for i, text in enumerate(texts[: draw.choice([3, 20, 160])])}
+    atlas = antmap.cluster(site(pages), topics=2, source="site")
+    for step in range(5):
+        before, earlier = places(atlas), pages
+        share = draw.choice([0.1, 0.5, 1])
+        pages = {id: page for id, page in pages.items() if draw.random() > share / 2 or id == "p0"}
+        for id in draw.sample(sorted(pages.keys() - {"p0"}), int(share * (len(pages) - 1))):
+            pages[id] = draw.choice([{"text": draw.choice(texts)}, pages["p0"], pages[id] | {"links": [f"/{step}"]}])
+        pages |= {f"n{step}-{i}": {"text": draw.choice(texts)} for i in range(draw.choice([0, 1, 40]))}
+        atlas.add(site(pages), prune=True, source="site")
+        assert_whole(atlas)
+        now = places(atlas)
+        assert now.keys() == pages.keys()
+        assert all(now[id] == before[id] for id, page in pages.items() if earlier.get(id) == page)
+        parents = {part.topic for part in atlas.subtopics}
+        assert all((page.subtopic is not None) == (page.topic in parents) for page in atlas.pages)

@@ -77,10 +77,9 @@ def spread_sample(count: int, most: int) -> Ints:
 
 def to_bytes(vectors: Floats) -> Ints:
     """The directions of rows in a quarter of the room. `unit_rows` gives them back."""
-    scales = 127 / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
-    scaled = vectors * scales
-    small: Ints = np.rint(scaled, out=scaled).astype(np.int8)
-    return small
+    parts = np.array_split(vectors, len(vectors) // 10_000 + 1)  # so that no full-size copy is made
+    scaled = (part * (127 / np.maximum(np.abs(part).max(axis=1, keepdims=True), 1e-12)) for part in parts)
+    return np.vstack([np.rint(part).astype(np.int8) for part in scaled])
 
 
 def drain(parts: list[NDArray[Any]]) -> NDArray[Any]:

@@ -35,9 +35,8 @@ def _marks(labels: Ints, dimensions: int, random: np.random.Generator) -> Floats
 def _companions(labels: Ints, random: np.random.Generator) -> Ints:
     """For each row, three others with its label. Through them a stray page finds its way to its region."""
     sizes = np.bincount(labels)
-    picks = (np.cumsum(sizes) - sizes)[labels, None] + (random.random((len(labels), 3)) * sizes[labels, None]).astype(
-        int
-    )
+    within = (random.random((len(labels), 3)) * sizes[labels, None]).astype(int)
+    picks = (np.cumsum(sizes) - sizes)[labels, None] + within
     companions: Ints = np.argsort(labels, kind="stable")[picks]
     return companions
 
@@ -89,13 +88,8 @@ def lay_out_regions(
         cells = run_colony(settling, first_friends, random, near, cells, watch)
     cells = _fetch_strays(cells, topics)
     closing_up = Schedule(epochs=4, first_sight=2 / grid_side(len(scents)), first_alpha=0.8, last_alpha=0.8)
-    return tidy(
-        run_colony(settling, first_friends, random, closing_up, cells, watch),
-        neighbours,
-        parts,
-        random,
-        _TIDYING_VISITS,
-    )
+    cells = run_colony(settling, first_friends, random, closing_up, cells, watch)
+    return tidy(cells, neighbours, parts, random, _TIDYING_VISITS)
 
 
 def _fetch_strays(cells: Ints, topics: Ints) -> Ints:
@@ -111,13 +105,10 @@ def _fetch_strays(cells: Ints, topics: Ints) -> Ints:
         if len(strays):
             hosts = hosts[spread_sample(len(hosts), 2000)]
             # The greatest product of these is the least distance.
-            lifted = np.column_stack(
-                [cells[hosts] - cells[hosts[0]], -((cells[hosts] - cells[hosts[0]]) ** 2).sum(axis=1) / 2]
-            )
-            asking = np.column_stack([cells[strays] - cells[hosts[0]], np.ones(len(strays))])
-            goals[strays] = cells[
-                hosts[nearest_among(asking.astype(np.float32), lifted.astype(np.float32), 1)[0][:, 0]]
-            ]
+            shore = cells[hosts] - cells[hosts[0]]
+            lifted = np.column_stack([shore, -(shore**2).sum(axis=1) / 2]).astype(np.float32)
+            asking = np.column_stack([cells[strays] - cells[hosts[0]], np.ones(len(strays))]).astype(np.float32)
+            goals[strays] = cells[hosts[nearest_among(asking, lifted, 1)[0][:, 0]]]
             is_stray[strays] = np.abs(goals[strays] - cells[strays]).max(axis=1) > 1
     tidied = cells.copy()
     tidied[is_stray] = put_down(goals[is_stray], cells[~is_stray], int(cells.max()) + 3)

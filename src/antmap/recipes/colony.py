@@ -71,14 +71,13 @@ def group(result: Result, terms: Terms, progress: Progress, film: Film | None = 
         subtopics = find_subtopics(space, topics[originals], settings.seed)[copy_of]
 
     progress("Laying out the map", 0, None)
-    neighbours, random = originals[space.neighbours[copy_of]], np.random.default_rng([settings.seed, COLONIES])
-    cells = lay_out_regions(
-        space.scents[copy_of], neighbours, topics, subtopics, random, film.pages.append if film else None
-    )
     index.vectors = to_bytes(space.vectors)[copy_of]
+    rows, nearest, scents = space.rows, space.neighbours, space.scents[copy_of]
+    del space  # the layout is where memory peaks
+    random, watch = np.random.default_rng([settings.seed, COLONIES]), film.pages.append if film else None
+    cells = lay_out_regions(scents, originals[nearest[copy_of]], topics, subtopics, random, watch)
+    del scents
     progress("Naming", 0, None)
-    rows, nearest = space.rows, space.neighbours
-    del space
     describe(result, Placement(topics, subtopics, cells, leftovers), rows, nearest, terms, film)
 
 

@@ -61,11 +61,7 @@ def settle_newcomers(
 
 def _choose_topics(result: Result, originals: Ints, old: int, is_fixed: np.ndarray, word_rows: Sparse) -> set[str]:
     """For the originals from `old` on. Returns the ids of those that fit nowhere."""
-    index, pages, rows = (
-        result.contents,
-        [result.pages[page] for page in originals.tolist()],
-        rows_of(result, originals),
-    )
+    pages, rows = [result.pages[page] for page in originals.tolist()], rows_of(result, originals)
     # Pages that have a topic already come first. If every page has changed, their last topics must do.
     is_known = is_fixed[originals] if is_fixed[originals].any() else np.array([page.topic >= 0 for page in pages])
     if not is_known.any():
@@ -86,7 +82,7 @@ def _choose_topics(result: Result, originals: Ints, old: int, is_fixed: np.ndarr
 
     fit, margin = fit_and_margin(rows, all_labels)
     firmness = confidence(fit[old:], margin[old:], all_labels[old:], neighbours, all_labels) * ~fits_nowhere[old:]
-    spelled = index.spellings, is_nameable(result)
+    spelled = result.contents.spellings, is_nameable(result)
     words = reasons(word_rows, all_labels, *spelled)
     for row, page in enumerate(pages[old:], old):
         page.confidence, page.words = round(float(firmness[row - old]), 3), words[row]
@@ -96,10 +92,8 @@ def _choose_topics(result: Result, originals: Ints, old: int, is_fixed: np.ndarr
     _choose_subtopics(pages, rows, all_labels, is_known)
     _extend_vectors(result, originals, old, neighbours, cosines)
     if len(founded):
-        namer, ids = (
-            Namer(stored_terms(result), word_rows, originals, *spelled),
-            np.array([p.id for p in result.pages], object),
-        )
+        namer = Namer(stored_terms(result), word_rows, originals, *spelled)
+        ids = np.array([page.id for page in result.pages], object)
         taken = [topic.name for topic in result.main_topics]
         described = namer.describe(np.arange(len(pages)), all_labels, fit, taken, only=founded.tolist())
         result.topics += [

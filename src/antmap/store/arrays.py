@@ -25,11 +25,8 @@ def write_index(database: sqlite3.Connection, index: Index) -> None:
     database.execute("CREATE TABLE arrays (name TEXT, type TEXT, shape TEXT, crc32 INTEGER, data BLOB)")
     for name, value in named.items():
         if isinstance(value, np.ndarray):
-            kind, shape, data = (
-                value.dtype.str,
-                value.shape,
-                np.ascontiguousarray(value).reshape(-1).view(np.uint8).data,
-            )
+            kind, shape = value.dtype.str, value.shape
+            data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
         else:
             kind, shape, data = _JSON, (), memoryview(json.dumps(value, ensure_ascii=False).encode())
         for start in range(0, max(len(data), 1), _PART_BYTES):

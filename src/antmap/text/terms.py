@@ -133,11 +133,8 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
     def count(block: slice) -> Sparse:
         words = terms.words.take(np.arange(block.start, block.stop))
         room, size = words.block_lengths.sum(), len(terms.vocabulary)
-        starts, columns, counts = (
-            np.zeros(len(words.page_lengths) + 1, np.int32),
-            np.empty(room, np.int32),
-            np.empty(room, np.float32),
-        )
+        starts = np.zeros(len(words.page_lengths) + 1, np.int32)
+        columns, counts = np.empty(room, np.int32), np.empty(room, np.float32)
         given = *words.kernel_parts(), words.in_title, terms.page_languages[block], terms.table, *emphasis
         entries = _count(*given, np.full(size, -1, np.int32), starts, columns, counts)
         small = np.minimum(counts[:entries], np.iinfo(np.uint16).max).astype(np.uint16)

@@ -92,7 +92,7 @@ def _list_centres(vectors: Floats) -> Floats:
 def averaging_graph(neighbours: Ints) -> Sparse:
     """The matrix that averages over each page, its neighbours, and the pages whose neighbour it is."""
     pages, count = neighbours.shape
-    edges = np.ones(neighbours.size, np.float32), neighbours.ravel(), np.arange(pages + 1) * count
+    edges = np.ones(neighbours.size, np.float32), neighbours.ravel(), np.arange(pages + 1, dtype=np.int32) * count
     directed = sparse.csr_array(edges, shape=(pages, pages), copy=True)
     graph = (directed + directed.T + sparse.eye_array(pages, dtype=np.float32)).tocsr()
     degrees = np.diff(graph.indptr)

@@ -84,7 +84,8 @@ def space_around(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None 
         graph = _with_links(graph, vectors, cosines[:, -1], *links)
     # Averaging once is enough to find the components, on which the second time costs far less.
     scents = sparse_times(graph, principal_components(sparse_times(graph, vectors), _SCENT_DIMENSIONS))
-    return Space(rows, vectors, neighbours, graph, unit_rows(scents - scents.mean(axis=0)))
+    scents -= scents.mean(axis=0)
+    return Space(rows, vectors, neighbours, graph, unit_rows(scents))
 
 
 def _with_links(graph: Sparse, vectors: Floats, near: Floats, origins: Ints, targets: Ints) -> Sparse:
