@@ -21,11 +21,12 @@ from pathlib import Path
 import numpy as np
 
 import antmap
+from containers import write_containers
 from sample import read_labels
 
 HERE = Path(__file__).parent
 ANTMAP = Path(sys.executable).with_name("antmap")
-PARTS = "recipe reading start features colony bertopic".split()
+PARTS = "recipe reading sources start features colony bertopic".split()
 
 
 def seconds(work: Callable[[], object], runs: int = 3) -> float:
@@ -88,6 +89,11 @@ class Bench:
         own -= seconds(lambda: list(antmap.read(first)))  # the start of the workers
         print(f"reading {self.given.html[0].name}: {own:.2f} s, trafilatura {peer:.2f} s, {peer / own:.1f}x")
 
+    def sources(self) -> None:
+        options = "-o", self.scratch / "any", "--overwrite", "--topics", topics_of(self.given.texts)
+        for source in write_containers(pages_of(self.given.texts), self.scratch / "containers"):
+            print(f"cluster {source.name}: {timed(ANTMAP, 'cluster', source, *options, runs=1):.2f} s")
+
     def start(self) -> None:
         numpy = timed(sys.executable, "-c", "import numpy", runs=9)
         for command in ["--help"], ["show", self.scratch / self.given.texts.name]:
@@ -113,6 +119,8 @@ class Bench:
             copy = shutil.copytree(out, self.scratch / name)
             print(f"{name}: {timed(ANTMAP, command, copy, *rest, runs=1):.2f} s")
         print(f"extract: {timed(ANTMAP, 'extract', pages_of(pile), runs=1):.2f} s")
+        small = self.given.html[0]
+        print(f"the paper's method on {small.name}: {self.cluster(small, '--method', 'paper'):.2f} s")
         atlas = antmap.load(out)
         words, id = " ".join(atlas.topics[0].keywords[:2]), atlas.pages[0].id
         for name, search in ("words", lambda: atlas.search(words)), ("like", lambda: atlas.search(like=id)):
