@@ -9,7 +9,7 @@ import numpy as np
 from antmap.ants.colony import Schedule, grid_side, run_colony
 from antmap.ants.placing import put_down
 from antmap.ants.tidy import tidy
-from antmap.arrays import Floats, Ints, members, spread_sample, unit_rows
+from antmap.arrays import Floats, Ints, members, offsets, spread_sample, unit_rows
 from antmap.vectors.neighbours import nearest_among
 
 # Shares of a scent's squared length: (its own, its topic's, its subtopic's).
@@ -36,7 +36,7 @@ def _companions(labels: Ints, random: np.random.Generator) -> Ints:
     """For each row, three others with its label. Through them a stray page finds its way to its region."""
     sizes = np.bincount(labels)
     within = (random.random((len(labels), 3)) * sizes[labels, None]).astype(int)
-    picks = (np.cumsum(sizes) - sizes)[labels, None] + within
+    picks = offsets(sizes)[labels, None] + within
     companions: Ints = np.argsort(labels, kind="stable")[picks]
     return companions
 

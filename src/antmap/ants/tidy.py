@@ -45,7 +45,8 @@ def tidy(cells: Ints, neighbours: Ints, regions: Ints, random: np.random.Generat
     grid = np.full(cells.max(axis=0) + 2, -1, np.int32)
     grid[cells[:, 0], cells[:, 1]] = np.arange(len(cells))
     edges = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
+    regions = regions.astype(np.int64)
     # Small losses are accepted at first, so that a page can get past the one in its way.
     for slack in np.linspace(_SLACK, 0, min(_MOST_ROUNDS, visits // len(cells))).tolist():
-        _trade(*edges, regions.astype(np.int64), tidied, grid, random.random((len(cells), 3), np.float32), slack)
+        _trade(*edges, regions, tidied, grid, random.random((len(cells), 3), np.float32), slack)
     return tidied

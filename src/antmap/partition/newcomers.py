@@ -41,9 +41,10 @@ def place_newcomers(rows: Sparse, labels: Ints, neighbours: Ints, seed: int) -> 
     found, fit = nearest_topics(old_rows, labels, new_rows)
     sample = spread_sample(old, 5000)
     old_fit, _ = fit_and_margin(old_rows[sample], labels[sample])
-    is_poor = fit < _POOR_FIT * np.median(old_fit)
+    usual_fit = np.median(old_fit)
+    is_poor = fit < _POOR_FIT * usual_fit
     keeps_apart = (neighbours >= old).mean(axis=1) >= min((1 + len(found) / rows.shape[0]) / 2, 0.9)
-    strangers = np.flatnonzero(keeps_apart & (fit < np.median(old_fit)))
+    strangers = np.flatnonzero(keeps_apart & (fit < usual_fit))
     fits_nowhere = fit < np.quantile(old_fit, 0.02) * _POOR_FIT
     if len(strangers) < LEAST_NEW_TOPIC:
         return found, fits_nowhere

@@ -73,7 +73,7 @@ def group(result: Result, terms: Terms, progress: Progress, film: Film | None = 
     progress("Laying out the map", 0, None)
     index.vectors = to_bytes(space.vectors)[copy_of]
     rows, nearest, scents = space.rows, space.neighbours, space.scents[copy_of]
-    del space  # the layout is where memory peaks
+    del space  # the layout of a huge pile needs the room
     random, watch = np.random.default_rng([settings.seed, COLONIES]), film.pages.append if film else None
     cells = lay_out_regions(scents, originals[nearest[copy_of]], topics, subtopics, random, watch)
     del scents
