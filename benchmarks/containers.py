@@ -26,7 +26,8 @@ def write_containers(jsonl: Path, folder: Path) -> list[Path]:
     with (folder / "html.warc.gz").open("wb") as file:
         writer = WARCWriter(file)
         for number, page in enumerate(pages):
-            url, body = f"https://example.org/{number}", io.BytesIO(page)
+            url = f"https://example.org/{number}"
+            body = io.BytesIO(page)
             writer.write_record(writer.create_warc_record(url, "resource", body, warc_content_type="text/html"))
 
     (folder / "text.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))

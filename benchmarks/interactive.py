@@ -42,7 +42,8 @@ def time_maps(*folders: str) -> None:
         for file in (Path(folder, "map.html").absolute() for folder in folders):
             page = browser.new_page(viewport={"width": 1600, "height": 900})
             page.goto(file.as_uri())
-            drawn, rates = page.evaluate(DRAWN), []
+            drawn = page.evaluate(DRAWN)
+            rates = []
             for _ in range(4):
                 rates.append(page.evaluate(PAN))
                 page.keyboard.type("++")
@@ -71,12 +72,14 @@ def load_server(results: str) -> None:
 
 
 def kill_writers(out: str, more: str) -> None:
-    draw, states = random.Random(0), []
+    draw = random.Random(0)
+    states = []
     for command in ["add", more], ["rename", "0", "New"]:
         duration = None
         for _ in range(26):  # the first run is left to end, to learn how long one takes
             with tempfile.TemporaryDirectory() as scratch:
-                copy, started = shutil.copytree(out, Path(scratch, "out")), time.perf_counter()
+                copy = shutil.copytree(out, Path(scratch, "out"))
+                started = time.perf_counter()
                 with subprocess.Popen(
                     [sys.executable, "-m", "antmap", command[0], copy, *command[1:]], stdout=subprocess.DEVNULL
                 ) as writer:

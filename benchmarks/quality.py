@@ -16,15 +16,15 @@ import numpy as np
 from scipy.spatial import KDTree
 
 import antmap
-from antmap.arrays import crosstab
+from antmap.common.arrays import crosstab
+from antmap.common.progress import silent
+from antmap.common.settings import Settings
 from antmap.evaluation.scores import score
 from antmap.parallel import threads
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.vote import cut_scents
-from antmap.progress import silent
-from antmap.recipes import colony
-from antmap.settings import Settings
-from antmap.text.gather import gather
+from antmap.pipeline import colony
+from antmap.reading.gather import gather
 from sample import read_labels
 
 # What stands in for each stage when it is left out.
@@ -64,7 +64,8 @@ def measure(result, labels: dict[str, str]) -> dict[str, float]:
 
 
 def run(pile: Path, read, arguments: argparse.Namespace, without: str = "") -> dict[str, float]:
-    labels, query = read_labels(pile), pile / "query.txt"
+    labels = read_labels(pile)
+    query = pile / "query.txt"
     choices = {
         "topics": None if arguments.auto else len(set(labels.values())),
         "query": query.read_text("utf-8") if query.exists() else None,

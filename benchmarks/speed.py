@@ -66,7 +66,9 @@ def peers_python(given: Path | None) -> Path:
 
 class Bench:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.given, self.scratch, self.peers = arguments, scratch, peers_python(arguments.peers)
+        self.given = arguments
+        self.scratch = scratch
+        self.peers = peers_python(arguments.peers)
         self.cluster(arguments.texts, runs=1)  # compiles the kernels, and leaves an atlas to work on
 
     def cluster(self, pile: Path, *options: object, runs: int = 3, **environment: str) -> float:
@@ -79,12 +81,14 @@ class Bench:
     def recipe(self) -> None:
         for pile in *self.given.html, self.given.texts:
             peer = timed(self.peers, HERE / "recipe.py", pages_of(pile), topics_of(pile))
-            chosen, own = self.cluster(pile), self.cluster(pile, "--topics", topics_of(pile))
+            chosen = self.cluster(pile)
+            own = self.cluster(pile, "--topics", topics_of(pile))
             print(f"{pile.name}: {own:.2f} s, recipe {peer:.2f} s, {peer / own:.2f}x; auto {chosen / own:.2f}x")
 
     def reading(self) -> None:
         folder = pages_of(self.given.html[0])
-        own, peer = seconds(lambda: list(antmap.read(folder))), self.peer("trafilatura", folder)["seconds"]
+        own = seconds(lambda: list(antmap.read(folder)))
+        peer = self.peer("trafilatura", folder)["seconds"]
         first = min(folder.rglob("*.html"), key=lambda file: file.stat().st_size)
         own -= seconds(lambda: list(antmap.read(first)))  # the start of the workers
         print(f"reading {self.given.html[0].name}: {own:.2f} s, trafilatura {peer:.2f} s, {peer / own:.1f}x")
@@ -104,7 +108,8 @@ class Bench:
         print(f"the first run: {first - self.cluster(self.given.html[0]):.1f} s more")
 
     def features(self) -> None:
-        pile, out = self.given.texts, self.scratch / self.given.texts.name
+        pile = self.given.texts
+        out = self.scratch / self.given.texts.name
         lines = pages_of(pile).read_text("utf-8").splitlines(keepends=True)
         more = self.scratch / "more.jsonl"
         more.write_text("".join(json.dumps({"text": json.loads(line)["text"][-400:]}) + "\n" for line in lines[:100]))
@@ -122,7 +127,8 @@ class Bench:
         small = self.given.html[0]
         print(f"the paper's method on {small.name}: {self.cluster(small, '--method', 'paper'):.2f} s")
         atlas = antmap.load(out)
-        words, id = " ".join(atlas.topics[0].keywords[:2]), atlas.pages[0].id
+        words = " ".join(atlas.topics[0].keywords[:2])
+        id = atlas.pages[0].id
         for name, search in ("words", lambda: atlas.search(words)), ("like", lambda: atlas.search(like=id)):
             print(
                 f"search by {name}: first {1000 * seconds(search, 1):.0f} ms, then {1000 * seconds(search, 21):.1f} ms"
@@ -131,11 +137,13 @@ class Bench:
     def colony(self) -> None:
         from scipy.spatial import KDTree
 
-        from antmap.arrays import unit_rows
+        from antmap.common.arrays import unit_rows
         from antmap.estimators import AntColony
 
-        result, labels = antmap.load(self.scratch / self.given.texts.name).result, read_labels(self.given.texts)
-        vectors, truth = unit_rows(result.contents.vectors), np.array([labels[page.id] for page in result.pages])
+        result = antmap.load(self.scratch / self.given.texts.name).result
+        labels = read_labels(self.given.texts)
+        vectors = unit_rows(result.contents.vectors)
+        truth = np.array([labels[page.id] for page in result.pages])
         np.save(self.scratch / "vectors.npy", vectors)
         peer = self.peer("umap", self.scratch / "vectors.npy", self.scratch / "umap.npy")["seconds"]
         colony = AntColony(metric="cosine")
@@ -149,7 +157,8 @@ class Bench:
     def bertopic(self) -> None:
         if pile := self.given.bertopic:
             peer = timed(self.peers, HERE / "peers.py", "bertopic", pages_of(pile), runs=1)
-            own, embedded = self.cluster(pile), self.cluster(pile, "--embed", runs=1)
+            own = self.cluster(pile)
+            embedded = self.cluster(pile, "--embed", runs=1)
             print(
                 f"BERTopic {peer:.0f} s; {own:.2f} s, {peer / own:.0f}x; embed {embedded:.1f} s, {peer / embedded:.1f}x"
             )

@@ -28,7 +28,8 @@ def draw_words(subjects: np.ndarray, words: int, has_structure: bool, random: np
     ranks = (40 * random.random(shape) ** -2.2 - 40).clip(0, 1e9).astype(np.int64)
     if has_structure:
         themes = (5 * subjects + random.integers(5, size=len(subjects)))[:, None]
-        own, kind = (8 * random.random(shape) ** -1.2 - 8).clip(0, 999).astype(np.int64), random.random(shape)
+        own = (8 * random.random(shape) ** -1.2 - 8).clip(0, 999).astype(np.int64)
+        kind = random.random(shape)
         ranks = np.where(kind < 0.12, 200 + (subjects[:, None] * 104_729 + own * 7919) % 199_999, ranks)
         ranks = np.where(kind < 0.04, 200 + (themes * 15_485_863 + own * 6007) % 199_999, ranks)
     earlier = np.take_along_axis(ranks, random.integers(words, size=shape) // 4, axis=1)

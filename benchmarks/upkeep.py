@@ -37,7 +37,8 @@ def plant_in_site(site: Path, strangers: Path, draw: random.Random) -> None:
         print(flagged(antmap.cluster(antmap.read(folder)), "off-topic", set(planted)))
         pairs = set()
         for file in draw.sample(own, 10):
-            copy, sentence = file.with_stem(f"{file.stem}-copy"), "<p>This one sentence was written again for the copy."
+            copy = file.with_stem(f"{file.stem}-copy")
+            sentence = "<p>This one sentence was written again for the copy."
             copy.write_text(re.sub(r"<p>[A-Z][^<.]{30,}", sentence, file.read_text("utf-8"), count=1), "utf-8")
             pairs.add((copy.relative_to(folder).as_posix(), file.relative_to(folder).as_posix()))
         found = {
@@ -54,7 +55,9 @@ def misfile(pages: list[antmap.Page], labels: dict[str, str], draw: random.Rando
 
 
 def grow(pages: list[antmap.Page], labels: dict[str, str], draw: random.Random) -> None:
-    classes, shuffled, cut = sorted(set(labels.values())), draw.sample(pages, len(pages)), len(pages) * 4 // 5
+    classes = sorted(set(labels.values()))
+    shuffled = draw.sample(pages, len(pages))
+    cut = len(pages) * 4 // 5
     whole, atlas = (antmap.cluster(some, topics=len(classes)) for some in (pages, shuffled[:cut]))
     before = [(page.id, page.x, page.y, page.topic) for page in atlas.pages]
     growth = atlas.add(shuffled[cut:])
@@ -82,7 +85,8 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=Path, required=True)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    draw, labels = random.Random(arguments.seed), read_labels(arguments.articles)
+    draw = random.Random(arguments.seed)
+    labels = read_labels(arguments.articles)
     pages = list(antmap.read(next(arguments.articles.glob("pages*"))))
     plant_in_site(arguments.site, arguments.strangers, draw)
     misfile(pages, labels, draw)

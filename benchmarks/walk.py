@@ -11,11 +11,11 @@ import numpy as np
 
 import antmap
 from antmap.ants import walk
-from antmap.progress import silent
-from antmap.recipes.cluster import read_for
-from antmap.recipes.paper import Vectors
-from antmap.settings import DISTANCES, Settings
-from antmap.text.corpus import finish
+from antmap.common.progress import silent
+from antmap.common.settings import DISTANCES, Settings
+from antmap.pipeline.cluster import read_for
+from antmap.pipeline.paper import Vectors
+from antmap.reading.corpus import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from plain_walk import plain_walk
@@ -25,11 +25,14 @@ def main() -> None:
     read = read_for(antmap.read(sys.argv[1]), Settings(paper=antmap.PaperSettings()), None, silent, lambda: None)
     counts = finish(read, Settings(paper=antmap.PaperSettings())).index.counts
     for distance in DISTANCES:
-        paper, random = antmap.PaperSettings(distance=distance), np.random.default_rng(0)
+        paper = antmap.PaperSettings(distance=distance)
+        random = np.random.default_rng(0)
         distances = Vectors(counts, paper).distances(paper)
-        alpha, rates = walk.absolute_alpha(distances, paper), []
+        alpha = walk.absolute_alpha(distances, paper)
+        rates = []
         for run, times in (walk.advance, 1_000_000), (plain_walk, 10_000):
-            state, started = walk.start_walk(len(distances), paper, random), time.perf_counter()
+            state = walk.start_walk(len(distances), paper, random)
+            started = time.perf_counter()
             run(state, distances, alpha, paper, random, times)
             rates.append(times * paper.ants / (time.perf_counter() - started))
         print(f"{distance}: {rates[0] / 1e6:.1f} million steps a second, {rates[0] / rates[1]:.0f} times plain Python")

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
@@ -48,10 +49,9 @@ def test_link_findings(site):
 
 
 def test_regions_that_touch_never_share_a_colour():
-    result = antmap.cluster(made_up_subjects(10, 20), topics=70).result
-    for number, page in enumerate(result.pages):  # packed tight, so that all have neighbours
-        page.x, page.y = divmod(number, 15)
-    layout = lay_out(result)
+    state = antmap.cluster(made_up_subjects(10, 20), topics=70).state
+    x, y = np.divmod(np.arange(len(state.pages)), 15)  # packed tight, so that all have neighbours
+    layout = lay_out(state.replace(pages=state.pages.replace(x=x, y=y)))
     for one, other in (layout.grid[1:], layout.grid[:-1]), (layout.grid[:, 1:], layout.grid[:, :-1]):
         assert all(
             layout.colours[a] != layout.colours[b]
@@ -132,7 +132,7 @@ def test_exact_rows(site, tmp_path):
 def test_show(cli, site):
     site.save("out")
     assert [topic["name"] for topic in json.loads(cli("show", "out", "--json")[1])] == [
-        t.name for t in site.result.topics
+        t.name for t in site.state.topics
     ]
     assert len(json.loads(cli("show", "out", "--topic", 1, "--json")[1])) == site.topics[1].pages
     page = cli("show", "out", "--page", "s0/0")[1]

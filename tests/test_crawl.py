@@ -10,10 +10,10 @@ import httpcore
 import pytest
 
 import antmap
+from antmap.common.settings import CrawlOptions
 from antmap.crawl.crawler import crawl
 from antmap.crawl.discover import listed_urls
 from antmap.crawl.guard import is_public
-from antmap.settings import CrawlOptions
 from samples import PROSE, html, read_csv, response, subject_rows, write_files
 
 
@@ -25,7 +25,7 @@ def page(*links, text=PROSE):
 def fetch(site, tmp_path):
     def run(*seeds, **options):
         report = crawl(seeds or [site.url], tmp_path / "site.warc.gz", CrawlOptions(**{"delay": 0} | options))
-        return report, {url.removeprefix(site.url): reason for url, reason in report.failures.items()}
+        return report, {url.removeprefix(site.url): failure.reason for url, failure in report.failures.items()}
 
     return run
 
@@ -235,7 +235,9 @@ def no_proxy(monkeypatch):
 def test_guard_refuses_a_link(tmp_path):
     answers = {"/": response(page("http://www.site.example/admin", "http://10.0.0.1/"))}
     web = FakeWeb({"site.example": [PUBLIC], "www.site.example": ["10.0.0.1"]}, answers)
-    assert "private address" in web.crawl("http://site.example", tmp_path).failures["http://www.site.example/admin"]
+    assert (
+        "private address" in web.crawl("http://site.example", tmp_path).failures["http://www.site.example/admin"].reason
+    )
     assert set(web.connected) == {PUBLIC}
 
 
@@ -249,7 +251,7 @@ def test_guard_refuses_a_redirect(tmp_path, allow_private):
 
 def test_guard_refuses_a_name_that_changes_its_address(tmp_path):
     web = FakeWeb({"site.example": [PUBLIC, "127.0.0.1"]}, {"/": response()})
-    assert "private address" in web.crawl("http://site.example", tmp_path).failures["http://site.example/"]
+    assert "private address" in web.crawl("http://site.example", tmp_path).failures["http://site.example/"].reason
     assert web.connected == [PUBLIC]
 
 

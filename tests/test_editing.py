@@ -126,7 +126,7 @@ def test_where_an_atlas_cannot_grow_it_says_why():
 
 
 def test_a_changed_stemmer_is_said(atlas):
-    atlas.result.versions["stemmer"] = "0.1"
+    atlas.state.rules.versions["stemmer"] = "0.1"
     with pytest.warns(antmap.AntmapWarning, match="stemmer 0.1 is now"):
         atlas.add(["goat milk"])
 

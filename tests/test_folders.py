@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 import antmap
-from antmap import limits
+from antmap.common import limits
 from samples import PROSE, html, pdf, record, write_files
 
 MIRROR = {

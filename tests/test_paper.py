@@ -13,13 +13,13 @@ from scipy import sparse
 import antmap
 from antmap import PaperSettings
 from antmap.ants import walk
+from antmap.common.progress import silent
+from antmap.common.settings import Settings
 from antmap.evaluation.scores import score
 from antmap.partition.heaps import count_heaps
-from antmap.progress import silent
-from antmap.recipes.cluster import read_for
-from antmap.recipes.paper import Vectors, sort_and_cut
-from antmap.settings import Settings
-from antmap.text.corpus import finish
+from antmap.pipeline.paper import Vectors, sort_and_cut
+from antmap.pipeline.start import read_pile
+from antmap.reading.corpus import finish
 from antmap.vectors.distances import distance_matrix
 from antmap.vectors.weights import boolean, term_frequency, tf_idf
 from plain_walk import plain_walk
@@ -158,7 +158,7 @@ def test_words_are_all_the_visible_ones_unstemmed_and_once(tmp_path):
     page = html("Goats", "<nav>Menu</nav><p>The farmer's 2 GOATS, x-ray</p><script>hidden</script>")
     pile = antmap.read(write_files(tmp_path, {"a.html": page, "b.txt": f"ID=7\nDATASET=Leak\nHTML={page}"}))
     settings = Settings(paper=PaperSettings())
-    terms = finish(read_for(pile, settings, 1, silent, lambda: None), settings).index
+    terms = finish(read_pile(pile, settings, 1, silent), settings).index
     assert terms.vocabulary == ["2", "farmer", "goats", "menu", "ray", "x"]
     assert terms.counts.toarray().tolist() == [[1, 1, 2, 1, 1, 1]] * 2
 
@@ -168,7 +168,7 @@ def test_the_method_sorts_clear_subjects(tmp_path):
     atlas = antmap.cluster(subject_rows(60), topics=3, method="paper", paper=paper)
     assert antmap.evaluate(atlas, by_folder=True).f > 0.85
     atlas.save(tmp_path)
-    assert antmap.load(tmp_path).result.settings.paper == paper
+    assert antmap.load(tmp_path).state.settings.paper == paper
     assert (
         antmap.cluster(subject_rows(60)[::-1], topics=3, method="paper", paper=replace(paper)).labels
         == atlas.labels[::-1]

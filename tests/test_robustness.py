@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 import antmap
 from antmap import parallel
-from antmap.page import Document
-from antmap.settings import ReadOptions
+from antmap.common.page import Document
+from antmap.common.settings import ReadOptions
+from antmap.reading.digest import digest
+from antmap.reading.ledger import Ledger
 from antmap.sources.given import open_sources
-from antmap.sources.ledger import Ledger
 from antmap.text.content import NoPage
-from antmap.text.digest import digest
 from antmap.text.extract import extract
 from samples import gzipped, html, pdf, record, response, write_files
 from test_folders import BOOKMARKS, MHTML, as_tar, as_zip

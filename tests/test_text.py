@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import antmap
-from antmap.page import Document
+from antmap.common.page import Document
 from antmap.text.content import NoPage
 from antmap.text.extract import extract
 from antmap.text.words import split_words
@@ -96,8 +96,8 @@ def test_each_page_gets_its_language():
 
 
 def link_pairs(path):
-    result = antmap.cluster(antmap.read(path)).result
-    ids, edges, texts = [page.id for page in result.pages], result.index.edges, result.index.links.anchor_texts
+    state = antmap.cluster(antmap.read(path)).state
+    ids, edges, texts = state.pages.id, state.index.edges, state.index.links.anchor_texts
     return {
         (ids[one], ids[other], texts[anchor])
         for one, other, anchor in zip(edges.origins, edges.targets, edges.anchors, strict=True)

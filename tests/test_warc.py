@@ -8,7 +8,7 @@ import pytest
 from fastwarc.stream_io import ZstdWriter
 
 import antmap
-from antmap import limits
+from antmap.common import limits
 from samples import PROSE, gzipped, html, record, response
 
 URLS = [f"http://farm.example/{number}" for number in range(4)]

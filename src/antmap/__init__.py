@@ -9,17 +9,19 @@ atlas.save("out")
 import importlib
 from typing import TYPE_CHECKING
 
-from antmap.errors import AntmapError, AntmapWarning, UsageError
-from antmap.version import __version__
+from antmap.common.errors import AntmapError, AntmapWarning, UsageError
+from antmap.common.version import __version__
 
 if TYPE_CHECKING:
     from antmap.atlas import Atlas, cluster, editing, evaluate, load, read
+    from antmap.common.page import Page, Skip
+    from antmap.common.settings import Columns, PaperSettings
     from antmap.evaluation.scores import Evaluation
-    from antmap.page import Page, Skip
-    from antmap.result import Growth, PlacedPage, Topic
-    from antmap.search import Hit
-    from antmap.settings import Columns, PaperSettings
-    from antmap.text.pile import Pile
+    from antmap.reading.pile import Pile
+    from antmap.records.outcomes import Growth, Prediction
+    from antmap.records.pages import PlacedPage
+    from antmap.records.topics import Topic
+    from antmap.search.searcher import Hit
 
 __all__ = [
     "AntmapError",
@@ -33,6 +35,7 @@ __all__ = [
     "PaperSettings",
     "Pile",
     "PlacedPage",
+    "Prediction",
     "Skip",
     "Topic",
     "UsageError",
@@ -47,12 +50,14 @@ __all__ = [
 # Imported on first use, so that `antmap --help` and each worker process start fast.
 _HOMES = {
     **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load", "read"), "atlas"),
-    **dict.fromkeys(("Page", "Skip"), "page"),
-    **dict.fromkeys(("Growth", "PlacedPage", "Topic"), "result"),
-    **dict.fromkeys(("Columns", "PaperSettings"), "settings"),
+    **dict.fromkeys(("Page", "Skip"), "common.page"),
+    **dict.fromkeys(("Growth", "Prediction"), "records.outcomes"),
+    **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
     "Evaluation": "evaluation.scores",
-    "Hit": "search",
-    "Pile": "text.pile",
+    "Hit": "search.searcher",
+    "Pile": "reading.pile",
+    "PlacedPage": "records.pages",
+    "Topic": "records.topics",
 }
 
 if not TYPE_CHECKING:

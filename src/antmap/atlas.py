@@ -4,18 +4,19 @@ import datetime
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from antmap.errors import UsageError
-from antmap.page import Skip
-from antmap.parallel import dask_cluster, threads
-from antmap.progress import Progress, silent
-from antmap.recipes import edit
-from antmap.recipes.cluster import add_pile, checked_vectors, cluster_pile, load_recipe
-from antmap.records import Records
-from antmap.result import ATLAS_FILE, Growth, LinkSuggestion, PlacedPage, Result, Topic
-from antmap.settings import (
+import numpy as np
+
+from antmap.common.errors import UsageError
+from antmap.common.files import ATLAS_FILE
+from antmap.common.page import Skip
+from antmap.common.progress import Progress, silent
+from antmap.common.settings import (
     METHODS,
     Columns,
     PaperSettings,
@@ -25,86 +26,151 @@ from antmap.settings import (
     check_choice,
     check_whole,
 )
+from antmap.common.wording import counted
+from antmap.edit import topics as topic_edits
+from antmap.edit.add import add_pile
+from antmap.edit.regroup import regroup
+from antmap.parallel import dask_cluster, threads
+from antmap.pipeline.cluster import cluster_pile
+from antmap.pipeline.encoding import checked_vectors
+from antmap.pipeline.predict import Predictor
+from antmap.reading.pile import Pile
+from antmap.records.frames import Records
+from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Prediction
+from antmap.records.pages import PlacedPage
+from antmap.records.texts import how_to_get_text
+from antmap.records.topics import Topic, find_topic
+from antmap.search.searcher import Hit, Searcher
 from antmap.sources.dates import date_bound
 from antmap.sources.given import ObjectSource, open_sources
-from antmap.store.database import atlas_file, read_result
+from antmap.store.database import load_state
 from antmap.store.folder import check_writable, locked, write_folder
-from antmap.text.pile import Pile
+from antmap.store.snapshot import atlas_file
+from antmap.store.state import State
 
 if TYPE_CHECKING:
     from antmap.evaluation.labels import Labels
     from antmap.evaluation.scores import Evaluation
-    from antmap.search import Hit, Searcher
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+class _Views:
+    """What is built from one state on first use, and dropped with it."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.predictor = Predictor(state)
+
+    @cached_property
+    def pages(self) -> list[PlacedPage]:
+        return self.state.pages.as_given().records(self.state.topics)
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        return Searcher(self.state)
 
 
 class Atlas:
     """Pages sorted into named topics, each page with its own cell on a map.
 
-    `add`, `regroup`, `merge` and `rename` change the atlas in memory, and `save` stores it.
+    `add`, `regroup`, `merge` and `rename` change the atlas in memory, and `save` stores it. The records that it gives
+    are frozen copies, which no later change affects.
     """
 
-    def __init__(self, result: Result, jobs: int | None = None) -> None:
-        self.result = result
+    def __init__(self, state: State, jobs: int | None = None) -> None:
+        self._views = _Views(state)
         self._jobs = jobs
-        self._searcher: tuple[Result, Searcher] | None = None
 
     def __repr__(self) -> str:
-        return (
-            f"<Atlas of {len(self.result.pages):,} pages in {len(self.topics):,} topics, {len(self.skipped):,} skipped>"
-        )
+        sizes = f"{counted(len(self.state.pages), 'page')} in {counted(len(self.topics), 'topic')}"
+        return f"<Atlas of {sizes}, {len(self.skipped):,} skipped>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Atlas, (self.state, self._jobs)
 
     def _repr_html_(self) -> str:
         from antmap.report.web_map import notebook_frame
 
-        return notebook_frame(self.result)
+        return notebook_frame(self.state)
+
+    @property
+    def state(self) -> State:
+        """For antmap's own fronts. It is no part of the documented API."""
+        return self._views.state
 
     @property
     def pages(self) -> Records[PlacedPage]:
         """The pages, in the order of the input."""
-        return Records(self.result.pages_as_given())
+        return Records(self._views.pages)
 
     @property
     def topics(self) -> Records[Topic]:
         """The topics, by their number."""
-        return Records(self.result.main_topics)
+        return Records(deepcopy(self.state.main_topics))
 
     @property
     def subtopics(self) -> Records[Topic]:
-        return Records(topic for topic in self.result.topics if topic.subtopic is not None)
+        return Records(deepcopy(topic) for topic in self.state.topics if topic.subtopic is not None)
 
     @property
     def skipped(self) -> Records[Skip]:
         """The documents that did not become pages, each with the reason."""
-        return Records(self.result.skipped)
+        return Records(self.state.skipped)
 
     @property
     def link_suggestions(self) -> Records[LinkSuggestion]:
-        return Records(self.result.link_suggestions)
+        return Records(self.state.link_suggestions)
 
     @property
     def notes(self) -> list[str]:
         """What the run found worth saying, such as the columns that it used, or that the pile has no structure."""
-        return self.result.notes
+        return self.state.all_notes
 
     @property
     def labels(self) -> list[int]:
         """A topic for each input, in order; -1 for one that was skipped or has been removed."""
-        topics = {page.position: page.topic for page in self.result.pages}
-        return [topics.get(position, -1) for position in range(self.result.inputs)]
+        labels = np.full(self.state.inputs, SKIPPED)
+        labels[self.state.pages.position] = self.state.pages.topic
+        topics: list[int] = labels.tolist()
+        return topics
 
-    def search(self, words: str | None = None, *, like: str | None = None, limit: int = 10) -> Records["Hit"]:
+    def text(self, id: str) -> str:
+        """A page's text, without its site's templates."""
+        pages = self.state.pages
+        page = self.state.row_of(id)
+        if not pages.has_text[page]:
+            raise UsageError(f"the text of {id!r} is not kept; {how_to_get_text(self.state.settings.keep_text)}")
+        return self.state.texts.read(int(pages.key[page]))
+
+    def search(self, words: str | None = None, *, like: str | None = None, limit: int = 10) -> Records[Hit]:
         """The pages that best match some words, or that are most like the page with the id `like`."""
-        from antmap.search import Searcher
-
         check_whole("the limit", limit, 1)
         if (words is None) == (like is None):
             raise UsageError("give either words to search for, or the id of a page with --like")
-        if not self._searcher or self._searcher[0] is not self.result:
-            self._searcher = self.result, Searcher(self.result)
-        searcher = self._searcher[1]
+        searcher = self._views.searcher
         return Records(searcher.by_words(words or "", limit) if like is None else searcher.like(like, limit))
+
+    def predict(
+        self,
+        pages: object,
+        *,
+        source: str | None = None,
+        vectors: Any = None,
+        columns: Columns | None = None,
+        progress: Progress = silent,
+    ) -> Records[Prediction]:
+        """Where each page would go, without changing the atlas. The arguments are those of `add`.
+
+        There is one prediction for each input, in order. One that was skipped has the topic -1, and the reason.
+        """
+        pile = _as_pile(pages, columns, source)
+        jobs = self._jobs or pile.jobs
+        predictor = self._views.predictor
+        own = checked_vectors(vectors)
+        with threads(jobs):
+            read = predictor.read(pile, own is not None, jobs, progress, keep_text=False)
+            return Records(predictor.predict(read, own, progress))
 
     def add(
         self,
@@ -122,23 +188,27 @@ class Atlas:
         earlier ones if they are given the same `source` name.
         """
         pile = _as_pile(pages, columns, source)
-        self.result, growth = add_pile(
-            self.result, pile, prune, checked_vectors(vectors), self._jobs or pile.jobs, progress
-        )
-        return growth
+        jobs = self._jobs or pile.jobs
+        with threads(jobs):
+            state, growth = add_pile(self.state, pile, prune, checked_vectors(vectors), jobs, progress)
+        self._views = _Views(state)
+        return replace(growth, new_topics=deepcopy(growth.new_topics), skipped=list(growth.skipped))
 
     def regroup(self, topics: int | None = None, *, progress: Progress = silent) -> None:
-        """Cut the pages into topics again, and lay out a new map. Names that you gave stay with their topics."""
+        """Fit the model and the topics again, and lay out a new map. Names that you gave stay with their topics."""
         with threads(self._jobs):
-            self.result = load_recipe("regroup", progress).regroup(self.result, topics, progress)
+            self._views = _Views(regroup(self.state, topics, progress))
 
     def merge(self, *topics: int | str) -> Topic:
         """Join topics under the lowest of their numbers. No other number changes."""
-        return edit.merge(self.result, topics)
+        with threads(self._jobs):
+            state, number = topic_edits.merge(self.state, topics)
+        self._views = _Views(state)
+        return deepcopy(find_topic(state.topics, number))
 
     def rename(self, topic: int | str, name: str) -> None:
         """Name a topic, or a subtopic such as "3.1"."""
-        edit.rename(self.result, topic, name)
+        self._views = _Views(topic_edits.rename(self.state, topic, name))
 
     def save(self, folder: AnyPath, *, overwrite: bool = False) -> None:
         """Write atlas.sqlite, the CSV files and the maps. To replace other sources or others' edits, `overwrite`."""
@@ -150,14 +220,21 @@ class Atlas:
     def _write(self, folder: Path, overwrite: bool) -> None:
         from antmap.report.drawn import draw_files
 
-        with threads(self._jobs):
-            write_folder(folder, self.result, draw_files, overwrite)
+        origin = self.state.origin
+        is_written = False
+        try:
+            with threads(self._jobs):
+                write_folder(folder, self.state, draw_files, overwrite)
+            is_written = True
+        finally:
+            if origin and (is_written or origin.is_closed):
+                self._views = _Views(load_state(folder / ATLAS_FILE))
 
     def export(self, file: AnyPath, *, overwrite: bool = False) -> None:
         """Write the audit workbook (.xlsx), or the exact rows of the pages (.jsonl, .parquet)."""
         from antmap.report.export import export
 
-        export(self.result, Path(file).expanduser(), overwrite)
+        export(self.state, Path(file).expanduser(), overwrite)
 
 
 def read(
@@ -184,7 +261,8 @@ def read(
 def read_options(
     exclude: str | Sequence[str], captures: Any, since: object, until: object, columns: Columns | None
 ) -> ReadOptions:
-    first, last = date_bound("since", since), date_bound("until", until)
+    first = date_bound("since", since)
+    last = date_bound("until", until)
     return ReadOptions(
         exclude=as_strings(exclude), captures=captures, since=first, until=last, columns=columns or Columns()
     )
@@ -198,6 +276,11 @@ def _as_pile(pages: object, columns: Columns | None, source: str | None) -> Pile
     return pages
 
 
+def _model_name(model: AnyPath) -> str:
+    """A folder is remembered by its full path, so that the atlas finds it from anywhere."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else str(model)
+
+
 def cluster(
     pages: object,
     *,
@@ -208,6 +291,7 @@ def cluster(
     language: str | None = None,
     stop_words: str | Iterable[str] = (),
     links: bool = True,
+    text: bool = True,
     embed: bool = False,
     model: AnyPath | None = None,
     vectors: Any = None,
@@ -228,6 +312,7 @@ def cluster(
     query: says that the pages are search results, and keeps these words out of the topics.
     language, stop_words: a two-letter code for all pages, and more words to leave out.
     links: whether links, anchor text and the words of URLs count.
+    text: whether the atlas keeps each page's text.
     embed, model: blend in a sentence encoder, by default one that suits the pile's language.
     vectors: your own in place of an encoder's, with a row for each input.
     method, paper: "paper" follows the paper to the letter, with the constants in `paper`.
@@ -247,19 +332,22 @@ def cluster(
         stop_words=as_strings(stop_words),
         query=query,
         links=links,
-        model=(str(Path(model).resolve()) if Path(model).is_dir() else str(model)) if model else "" if embed else None,
+        embed=bool(embed or model),
+        model=_model_name(model) if model else None,
         own_vectors=vectors is not None,
+        keep_text=text,
     )
-    pile, film = _as_pile(pages, columns, source), None if animate is None else Path(animate)
+    pile = _as_pile(pages, columns, source)
+    film = None if animate is None else Path(animate)
     jobs = jobs or pile.jobs
     with dask_cluster(scheduler):
         return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors)), jobs)
 
 
 def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:
-    """Open an output folder, or its atlas.sqlite. The sources are not needed."""
+    """Open an output folder, or its atlas.sqlite. The sources are not needed, and parts are read as they are used."""
     check_whole("jobs", jobs, 1)
-    return Atlas(read_result(atlas_file(path)), jobs)
+    return Atlas(load_state(atlas_file(path)), jobs)
 
 
 @contextmanager
@@ -276,6 +364,6 @@ def editing(folder: AnyPath, *, jobs: int | None = None) -> Iterator[Atlas]:
 
 def evaluate(atlas: Atlas | AnyPath, labels: "Labels | None" = None, *, by_folder: bool = False) -> "Evaluation":
     """Score an atlas's topics against labels: an `id,label` table, a mapping from id to label, or the top folders."""
-    from antmap.evaluation.labels import evaluate_result
+    from antmap.evaluation.labels import evaluate_pages
 
-    return evaluate_result((atlas if isinstance(atlas, Atlas) else load(atlas)).result, labels, by_folder)
+    return evaluate_pages((atlas if isinstance(atlas, Atlas) else load(atlas)).state.pages, labels, by_folder)

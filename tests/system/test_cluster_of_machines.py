@@ -51,7 +51,7 @@ def crawl(bucket, tmp_path_factory):
 
 
 def found(atlas):
-    return atlas.pages, atlas.result.topics, atlas.skipped, atlas.result.non_pages
+    return atlas.pages, atlas.state.topics, atlas.skipped, atlas.state.non_pages
 
 
 def test_s3_reads_as_a_folder_does(crawl):

@@ -19,7 +19,7 @@ GERMAN = (
 def test_meaning_joins_texts_that_share_no_word(subjects, model):
     rows = [{"id": f"{n}/{text}", "text": text} for n, texts in enumerate(subjects) for text in texts.split("|")]
     atlas = antmap.cluster(rows, topics=2, embed=True)
-    assert atlas.result.settings.model == model
+    assert atlas.state.rules.encoder == model
     assert antmap.evaluate(atlas, by_folder=True).f == 1
 
 

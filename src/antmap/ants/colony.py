@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from antmap.ants.field import ScentField
-from antmap.arrays import Floats, Ints
-from antmap.kernel import inlined, kernel
+from antmap.common.arrays import Floats, Ints
+from antmap.common.kernel import inlined, kernel
 
 CELLS_PER_PAGE = 3
 _EMPTY = -1
@@ -66,7 +66,8 @@ def _visit_pages(
         if draws[turn, 0] > (_PICK_UP_CONSTANT / (_PICK_UP_CONSTANT + max(float(density), 0.0))) ** 2:
             continue
         speed = 1 + int(draws[turn, 1] * top_speed)
-        best_cell, best_gain = home, np.float32(0)
+        best_cell = home
+        best_gain = np.float32(0)
         for look in range(_LOOKS):
             around = home
             if look < 2:  # the ant's memory: where a similar page lies now
@@ -78,7 +79,8 @@ def _visit_pages(
             if gain > 0 and other != _EMPTY:
                 gain += _density(probes, other, sums, home) - _density(probes, other, sums, cell)
             if gain > best_gain:
-                best_cell, best_gain = cell, gain
+                best_cell = cell
+                best_gain = gain
         other = occupants[best_cell]
         if other != _EMPTY:
             cells[other] = home
@@ -117,7 +119,8 @@ def run_colony(
         if watch:
             watch(positions())
         field.spread(cells, radius)
-        order, draws = random.permutation(pages), random.random((pages, _DRAWS), np.float32)
+        order = random.permutation(pages)
+        draws = random.random((pages, _DRAWS), np.float32)
         probes = field.probes(radius, alpha)
         _visit_pages(probes, field.sums, neighbours, cells, occupants, side, 2 * radius + 1, order, draws)
     return positions()

@@ -6,8 +6,8 @@ For unit vectors and d = 1 - cosine, the sum over the pages j around a cell of 1
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
-from antmap.kernel import kernel
+from antmap.common.arrays import Floats, Ints
+from antmap.common.kernel import kernel
 
 
 @kernel("void(f4[:, :, ::1], f4[:, :, ::1], i8)")
@@ -21,8 +21,10 @@ def _box_sums(source: Floats, target: Floats, radius: int) -> None:
             for axis in range(depth):
                 target[line, 0, axis] += source[line, place, axis]
         for place in range(1, length):
-            entering, leaving = min(place + radius, length - 1), max(place - radius - 1, 0)
-            enters, leaves = np.float32(place + radius < length), np.float32(place > radius)
+            entering = min(place + radius, length - 1)
+            leaving = max(place - radius - 1, 0)
+            enters = np.float32(place + radius < length)
+            leaves = np.float32(place > radius)
             for axis in range(depth):
                 change = enters * source[line, entering, axis] - leaves * source[line, leaving, axis]
                 target[line, place, axis] = target[line, place - 1, axis] + change

@@ -4,21 +4,25 @@ import math
 
 import numpy as np
 
-from antmap.arrays import Ints
-from antmap.kernel import kernel
+from antmap.common.arrays import Ints
+from antmap.common.kernel import kernel
 
 
 @kernel("void(i8[:, ::1], i8[:, ::1], u1[:, ::1], i4[:, ::1], i8[:, ::1])")
 def _search(goals: Ints, steps: Ints, is_taken: Ints, tried: Ints, cells: Ints) -> None:
     for page in range(len(goals)):
-        goal_x, goal_y = goals[page, 0], goals[page, 1]
+        goal_x = goals[page, 0]
+        goal_y = goals[page, 1]
         # Cells only fill up, so the next page with this goal goes on from where this one stops.
         while True:
-            x, y = goal_x + steps[tried[goal_y, goal_x], 0], goal_y + steps[tried[goal_y, goal_x], 1]
+            x = goal_x + steps[tried[goal_y, goal_x], 0]
+            y = goal_y + steps[tried[goal_y, goal_x], 1]
             tried[goal_y, goal_x] += 1
             if 0 <= x < len(is_taken) and 0 <= y < len(is_taken) and not is_taken[y, x]:
                 break
-        is_taken[y, x], cells[page, 0], cells[page, 1] = 1, x, y
+        is_taken[y, x] = 1
+        cells[page, 0] = x
+        cells[page, 1] = y
 
 
 def put_down(goals: Ints, taken: Ints, side: int | None = None) -> Ints:

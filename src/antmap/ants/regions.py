@@ -9,13 +9,14 @@ import numpy as np
 from antmap.ants.colony import Schedule, grid_side, run_colony
 from antmap.ants.placing import put_down
 from antmap.ants.tidy import tidy
-from antmap.arrays import Floats, Ints, members, offsets, spread_sample, unit_rows
+from antmap.common.arrays import Floats, Ints, members, offsets, spread_sample, unit_rows
 from antmap.vectors.neighbours import nearest_among
 
 # Shares of a scent's squared length: (its own, its topic's, its subtopic's).
 _GATHERING = 0.25, 0.65, 0.1
 _SETTLING = 0.55, 0.35, 0.1
-_TOPIC_DIMENSIONS, _SUBTOPIC_DIMENSIONS = 31, 12
+_TOPIC_DIMENSIONS = 31
+_SUBTOPIC_DIMENSIONS = 12
 _MOST_PAGES_AT_FIRST = 5000
 _MOST_PAGES_SETTLED = 50_000  # the field of more would take gigabytes, to order cells too small to see
 _TIDYING_VISITS = 500_000
@@ -65,7 +66,8 @@ def lay_out_regions(
     everyone = np.arange(len(scents))
     sample = np.union1d(spread_sample(len(scents), _MOST_PAGES_AT_FIRST), np.unique(parts, return_index=True)[1])
     is_all = len(sample) == len(scents)
-    first_friends, first_watch = friends(sample, neighbours if is_all else None), watch if is_all else None
+    first_friends = friends(sample, neighbours if is_all else None)
+    first_watch = watch if is_all else None
     margin = grid_side(len(sample)) // 16 + 1  # regions that formed against the walls get room to become round
 
     def watch_with_margin(cells: Ints) -> None:
@@ -83,7 +85,8 @@ def lay_out_regions(
         cells = _enlarge(cells, sample, scents, parts, random)
         if len(scents) > _MOST_PAGES_SETTLED:
             return _fetch_strays(cells, topics)
-        settling, first_friends = marked(_SETTLING, slice(None)), friends(everyone, neighbours)
+        settling = marked(_SETTLING, slice(None))
+        first_friends = friends(everyone, neighbours)
         near = Schedule(epochs=8, first_sight=3 / grid_side(len(scents)), first_alpha=0.6, last_alpha=0.5)
         cells = run_colony(settling, first_friends, random, near, cells, watch)
     cells = _fetch_strays(cells, topics)
@@ -98,10 +101,12 @@ def _fetch_strays(cells: Ints, topics: Ints) -> Ints:
     x, y = cells.T + 2
     grid[x, y] = topics
     company = np.sum([grid[x + right, y + down] == topics for right in range(-2, 3) for down in range(-2, 3)], axis=0)
-    goals, is_stray = cells.copy(), np.zeros(len(cells), bool)
+    goals = cells.copy()
+    is_stray = np.zeros(len(cells), bool)
     for pages in members(topics):
         is_inland = company[pages] >= min(_COMPANY, np.median(company[pages]))
-        hosts, strays = pages[is_inland], pages[~is_inland]
+        hosts = pages[is_inland]
+        strays = pages[~is_inland]
         if len(strays):
             hosts = hosts[spread_sample(len(hosts), 2000)]
             # The greatest product of these is the least distance.

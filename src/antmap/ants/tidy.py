@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
-from antmap.kernel import inlined, kernel
+from antmap.common.arrays import Floats, Ints
+from antmap.common.kernel import inlined, kernel
 from antmap.vectors.neighbours import averaging_graph
 
-_MOST_ROUNDS, _SLACK = 100, 0.1
+_MOST_ROUNDS = 100
+_SLACK = 0.1
 
 
 @inlined
@@ -23,11 +24,13 @@ def _closeness(starts: Ints, columns: Ints, cells: Ints, page: int, x: int, y: i
 def _trade(starts: Ints, columns: Ints, regions: Ints, cells: Ints, grid: Ints, draws: Floats, slack: float) -> None:
     for page in range(len(cells)):
         friend = columns[starts[page] + int(draws[page, 0] * (starts[page + 1] - starts[page]))]
-        x, y = cells[friend, 0] + int(draws[page, 1] * 3) - 1, cells[friend, 1] + int(draws[page, 2] * 3) - 1
+        x = cells[friend, 0] + int(draws[page, 1] * 3) - 1
+        y = cells[friend, 1] + int(draws[page, 2] * 3) - 1
         partner = grid[x, y] if min(x, y) >= 0 else -1
         if partner < 0 or regions[partner] != regions[page]:
             continue
-        home_x, home_y = cells[page, 0], cells[page, 1]
+        home_x = cells[page, 0]
+        home_y = cells[page, 1]
         gain = _closeness(starts, columns, cells, page, x, y, partner) - _closeness(
             starts, columns, cells, page, home_x, home_y, partner
         )
@@ -35,13 +38,18 @@ def _trade(starts: Ints, columns: Ints, regions: Ints, cells: Ints, grid: Ints, 
             starts, columns, cells, partner, x, y, page
         )
         if gain > -slack:
-            cells[page, 0], cells[page, 1], cells[partner, 0], cells[partner, 1] = x, y, home_x, home_y
-            grid[x, y], grid[home_x, home_y] = page, partner
+            cells[page, 0] = x
+            cells[page, 1] = y
+            cells[partner, 0] = home_x
+            cells[partner, 1] = home_y
+            grid[x, y] = page
+            grid[home_x, home_y] = partner
 
 
 def tidy(cells: Ints, neighbours: Ints, regions: Ints, random: np.random.Generator, visits: int) -> Ints:
     """The same cells, dealt anew. Pages trade only within their region, so every region keeps its shape."""
-    graph, tidied = averaging_graph(neighbours), np.array(cells, np.int64, order="C")
+    graph = averaging_graph(neighbours)
+    tidied = np.array(cells, np.int64, order="C")
     grid = np.full(cells.max(axis=0) + 2, -1, np.int32)
     grid[cells[:, 0], cells[:, 1]] = np.arange(len(cells))
     edges = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)

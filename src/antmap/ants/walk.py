@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
-from antmap.kernel import inlined, kernel
-from antmap.settings import PaperSettings
+from antmap.ants.placing import put_down
+from antmap.common.arrays import Floats, Ints
+from antmap.common.kernel import inlined, kernel
+from antmap.common.settings import PaperSettings
 
 NOTHING = -1
 # An ant is a row of these. It remembers in a ring, so DROPS also says where the next memory goes.
@@ -92,10 +93,14 @@ def _walk(
     patience: int,
     wraps: bool,
 ) -> None:
-    side, remembered = len(pages_at), memories.shape[1]
+    side = len(pages_at)
+    remembered = memories.shape[1]
     for _ in range(times):
         for ant in range(len(ants)):
-            x, y, speed, load = ants[ant, X], ants[ant, Y], ants[ant, SPEED], ants[ant, LOAD]
+            x = ants[ant, X]
+            y = ants[ant, Y]
+            speed = ants[ant, SPEED]
+            load = ants[ant, LOAD]
             lying = pages_at[y, x]
             ants[ant, IDLE] += 1
             if (load == NOTHING) == (lying != NOTHING):  # an unladen ant on a page, or a laden one on an empty site
@@ -106,19 +111,27 @@ def _walk(
                 draw = random.random()
                 if load != NOTHING:
                     if draw <= drop_probability(density, k2):
-                        pages_at[y, x], ants[ant, LOAD], ants[ant, GOAL_X], ants[ant, IDLE] = page, NOTHING, NOTHING, 0
+                        pages_at[y, x] = page
+                        ants[ant, LOAD] = NOTHING
+                        ants[ant, GOAL_X] = NOTHING
+                        ants[ant, IDLE] = 0
                         if remembered:
                             slot = ants[ant, DROPS] % remembered
-                            memories[ant, slot, 0], memories[ant, slot, 1], memories[ant, slot, 2] = page, x, y
+                            memories[ant, slot, 0] = page
+                            memories[ant, slot, 1] = x
+                            memories[ant, slot, 2] = y
                         ants[ant, DROPS] += 1
                 # The behavioural switch: an ant that has long done nothing takes a page however well it lies.
                 elif draw <= pick_up_probability(density, k1) or ants[ant, IDLE] > patience:
-                    pages_at[y, x], ants[ant, LOAD], ants[ant, IDLE] = NOTHING, page, 0
+                    pages_at[y, x] = NOTHING
+                    ants[ant, LOAD] = page
+                    ants[ant, IDLE] = 0
                     least = np.inf
                     for slot in range(min(ants[ant, DROPS], remembered)):
                         if distances[page, memories[ant, slot, 0]] < least:
                             least = distances[page, memories[ant, slot, 0]]
-                            ants[ant, GOAL_X], ants[ant, GOAL_Y] = memories[ant, slot, 1], memories[ant, slot, 2]
+                            ants[ant, GOAL_X] = memories[ant, slot, 1]
+                            ants[ant, GOAL_Y] = memories[ant, slot, 2]
 
             if ants[ant, GOAL_X] == x and ants[ant, GOAL_Y] == y:
                 ants[ant, GOAL_X] = NOTHING
@@ -130,15 +143,18 @@ def _walk(
                     new_x = _on_grid(x + int(random.random() * (2 * speed + 1)) - speed, side, wraps)
                     new_y = _on_grid(y + int(random.random() * (2 * speed + 1)) - speed, side, wraps)
                 if new_x != NOTHING and new_y != NOTHING and not has_ant[new_y, new_x]:
-                    has_ant[y, x], has_ant[new_y, new_x] = 0, 1
-                    ants[ant, X], ants[ant, Y] = new_x, new_y
+                    has_ant[y, x] = 0
+                    has_ant[new_y, new_x] = 1
+                    ants[ant, X] = new_x
+                    ants[ant, Y] = new_y
                     break
 
 
 def start_walk(pages: int, settings: PaperSettings, random: np.random.Generator) -> Walk:
     """Pages and ants on sites of their own, at random."""
     side = max(math.ceil(math.sqrt(settings.cells_per_page * pages)), math.isqrt(settings.ants) + 1, settings.window)
-    pages_at, has_ant = np.full(side * side, NOTHING, np.int32), np.zeros(side * side, np.uint8)
+    pages_at = np.full(side * side, NOTHING, np.int32)
+    has_ant = np.zeros(side * side, np.uint8)
     pages_at[random.choice(side * side, pages, replace=False)] = np.arange(pages)
     sites = random.choice(side * side, settings.ants, replace=False)
     has_ant[sites] = 1
@@ -168,13 +184,13 @@ def advance(
 
 def page_cells(walk: Walk) -> Ints:
     """The (x, y) of each page. One that is being carried is put down on the nearest free cell."""
-    pages_at = walk.pages_at.copy()
-    for ant in walk.ants[walk.ants[:, LOAD] != NOTHING]:
-        free = np.argwhere(pages_at == NOTHING)
-        y, x = free[((free - ant[[Y, X]]) ** 2).sum(axis=1).argmin()]
-        pages_at[y, x] = ant[LOAD]
-    rows, columns = np.nonzero(pages_at != NOTHING)
-    return np.column_stack([columns, rows])[np.argsort(pages_at[rows, columns])]
+    rows, columns = np.nonzero(walk.pages_at != NOTHING)
+    laden = walk.ants[walk.ants[:, LOAD] != NOTHING]
+    # By (y, x), so that of cells equally near the first in reading order is taken.
+    lying = np.column_stack([rows, columns])
+    places = np.vstack([lying, put_down(laden[:, [Y, X]], lying, len(walk.pages_at))])
+    cells: Ints = places[np.argsort(np.concatenate([walk.pages_at[rows, columns], laden[:, LOAD]])), ::-1].copy()
+    return cells
 
 
 def run_walk(
@@ -184,7 +200,8 @@ def run_walk(
     watch: Callable[[Walk, int, int], None] | None = None,
 ) -> Ints:
     """Sort pages by their distances, and return the (x, y) of each. `watch` sees the walk, the time and its end."""
-    walk, alpha = start_walk(len(distances), settings, random), absolute_alpha(distances, settings)
+    walk = start_walk(len(distances), settings, random)
+    alpha = absolute_alpha(distances, settings)
     end = math.ceil(settings.steps * len(distances) / settings.ants)
     # Most changes come early, so the walk is watched more often then.
     stops = np.unique((np.linspace(0, 1, _CHAPTERS + 1) ** 3 * end).round().astype(int)).tolist()

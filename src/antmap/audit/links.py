@@ -1,40 +1,41 @@
-"""Content against link structure: how each page is linked, and which similar pages are not."""
+"""Content against link structure: which similar pages do not link to each other."""
 
 import numpy as np
 
-from antmap.arrays import Sparse
-from antmap.audit.sections import site_of
-from antmap.result import LinkSuggestion, Result
+from antmap.common.arrays import Sparse
+from antmap.model.sections import site_of
+from antmap.records.index import Index
+from antmap.records.outcomes import LinkSuggestion
+from antmap.records.pages import Pages
 
-_LEAST_SIMILARITY = 0.3
-_MOST_SUGGESTIONS = 5000
+_CANDIDATES = 3  # of each page's similar pages
+_LEAST_SIMILARITY = 0.3  # a cosine of words at which pages share a subject, and not only a field
+_MOST_SUGGESTIONS = 5000  # more than anybody will act on
 
 
-def audit_links(result: Result, rows: Sparse) -> None:
-    """`rows` are those of the pages that are not copies. Where no page links to another, there is nothing to say."""
-    index, pages = result.contents, result.pages
+def suggest_links(pages: Pages, index: Index, rows: Sparse) -> list[LinkSuggestion]:
+    """`rows` are those of the pages that are not copies. A site whose pages have no links gets no suggestion."""
     edges = index.edges
-    counts = (np.bincount(ends, minlength=len(pages)).tolist() for ends in (edges.targets, edges.origins))
-    for page, links_in, links_out in zip(pages, *counts, strict=True):
-        page.links_in, page.links_out = links_in, links_out
-    result.link_suggestions = []
     if not len(edges.origins):
-        return
+        return []
     originals, row_of = np.unique(index.originals, return_inverse=True)
-    row_of_id = {page.id: row for page, row in zip(pages, row_of.tolist(), strict=True)}
-    sites = [site_of(pages[page]) for page in originals.tolist()]
+    row_of_id = dict(zip(pages.id, row_of.tolist(), strict=True))
+    sites = [site_of(url) for url in pages.url[originals]]
     linked_sites = {sites[row] for row in np.unique(row_of[edges.origins]).tolist()}
     candidates = [
         (row, other)
-        for row, page in enumerate(originals.tolist())
-        for other in map(row_of_id.__getitem__, pages[page].similar[:3])
+        for row, similar in enumerate(pages.similar[originals])
+        for other in map(row_of_id.__getitem__, similar[:_CANDIDATES])
         if sites[row] == sites[other] and sites[row] in linked_sites and row != other
     ]
+    # Each pair, in either direction, as one number.
     pairs = np.sort(np.array(candidates, np.int64).reshape(-1, 2)) @ [len(originals), 1]
     linked = np.sort(np.column_stack([row_of[edges.origins], row_of[edges.targets]])) @ [len(originals), 1]
     one, other = np.divmod(np.setdiff1d(pairs, linked), len(originals))
     similarities = rows[one].multiply(rows[other]).sum(axis=1)
-    for pair in np.argsort(-similarities, kind="stable")[:_MOST_SUGGESTIONS]:
-        if similarities[pair] >= _LEAST_SIMILARITY:
-            ids = (pages[originals[row]].duplicate_of or pages[originals[row]].id for row in (one[pair], other[pair]))
-            result.link_suggestions.append(LinkSuggestion(next(ids), next(ids), round(float(similarities[pair]), 3)))
+    ids = np.where(pages.duplicate_of == "", pages.id, pages.duplicate_of)[originals]
+    return [
+        LinkSuggestion(ids[one[pair]], ids[other[pair]], round(float(similarities[pair]), 3))
+        for pair in np.argsort(-similarities, kind="stable")[:_MOST_SUGGESTIONS]
+        if similarities[pair] >= _LEAST_SIMILARITY
+    ]

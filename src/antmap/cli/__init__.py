@@ -7,10 +7,10 @@ import warnings
 
 import click
 
-from antmap.cli import cluster, edit, experiment, sources, view
+from antmap.cli import cluster, edit, experiment, show, sources, view
 from antmap.cli.terminal import say, show_warning
-from antmap.errors import AntmapError, AntmapWarning, UsageError
-from antmap.version import __version__
+from antmap.common.errors import AntmapError, AntmapWarning, UsageError
+from antmap.common.version import __version__
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -19,7 +19,7 @@ def antmap() -> None:
     """Sort web pages into named topics and draw them as a map. Try `antmap demo`."""
 
 
-for module in cluster, sources, view, edit, experiment:
+for module in cluster, sources, show, view, edit, experiment:
     for command in module.COMMANDS:
         antmap.add_command(command)
 

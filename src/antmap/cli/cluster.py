@@ -1,6 +1,5 @@
 """`antmap cluster`, `antmap demo` and `antmap extract`."""
 
-import json
 import sys
 import time
 from pathlib import Path
@@ -11,11 +10,11 @@ import click
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings
 from antmap.cli.sources import describe_pile, file_options, open_pile, source_options
-from antmap.cli.terminal import progress_bars, say
-from antmap.settings import METHODS
+from antmap.cli.terminal import progress_bars, say, show_json_line
+from antmap.common.settings import METHODS
 
 if TYPE_CHECKING:
-    from antmap.text.pile import Pile
+    from antmap.reading.pile import Pile
 
 
 _clustering = options.together(
@@ -23,6 +22,7 @@ _clustering = options.together(
     options.seed,
     options.jobs,
     click.option("--method", type=click.Choice(METHODS), default="colony", help="[default: colony]"),
+    click.option("--text/--no-text", default=True, help="Whether the atlas keeps each page's text."),
     click.option("--animate", type=click.Path(), metavar="FILE.gif", help="Film the ants as they sort the grid."),
     click.option("--scheduler", metavar="ADDRESS", help="Read and encode on this Dask cluster."),
     options.headed("Words", "--embed", is_flag=True, help="Blend in a sentence encoder, which helps short texts."),
@@ -44,6 +44,7 @@ _PASSED_ON = (
     "embed",
     "model",
     "links",
+    "text",
     "query",
     "language",
 )
@@ -71,7 +72,7 @@ def _cluster_and_save(pile: "Pile", folder: Path, given: dict[str, Any], started
         atlas = cluster(pile, **choices, progress=progress)
         progress("Writing", 0, None)
         atlas.save(folder, overwrite=given["overwrite"])
-    show_run(atlas.result, folder, time.perf_counter() - started)
+    show_run(atlas.state, folder, time.perf_counter() - started)
 
 
 @click.command("cluster", cls=options.HeadedCommand)
@@ -86,7 +87,8 @@ def cluster_command(**given: Any) -> None:
     Parquet, JSON, JSON Lines), a bookmark export, a single page, - for standard input, a URL to crawl,
     or an fsspec URL such as s3://bucket/crawl/.
     """
-    started, folder = time.perf_counter(), Path(given["output"]).expanduser()
+    started = time.perf_counter()
+    folder = Path(given["output"]).expanduser()
     _cluster_and_save(describe_pile(given, folder), folder, given, started)
 
 
@@ -96,9 +98,9 @@ def cluster_command(**given: Any) -> None:
 def demo(**given: Any) -> None:
     """Map the docstrings of Python's standard library. Nothing is downloaded."""
     started = time.perf_counter()
-    from antmap.settings import ReadOptions
+    from antmap.common.settings import ReadOptions
+    from antmap.reading.pile import Pile
     from antmap.sources.docstrings import DocstringSource
-    from antmap.text.pile import Pile
 
     _cluster_and_save(Pile([DocstringSource()], ReadOptions()), Path(given["output"]).expanduser(), given, started)
 
@@ -113,13 +115,14 @@ def extract(**given: Any) -> None:
     standard error.
     """
     from antmap.cli.summary import left_out_lines
-    from antmap.text.gather import no_pages
+    from antmap.reading.gather import no_pages
+    from antmap.records.kept import kept_headings
 
     pile = open_pile(given)
     for page in pile:
         row = {name: getattr(page, name) for name in ("id", "url", "title", "text", "date", "links")}
-        row |= {f"kept_{name}" if name in row else name: value for name, value in page.kept.items()}
-        sys.stdout.buffer.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
+        headings = kept_headings([page.kept], own=list(row))
+        show_json_line(row | {headings[name]: value for name, value in page.kept.items()})
     sys.stdout.flush()
     if not pile.account.admitted:
         raise no_pages(pile.account)

@@ -6,7 +6,8 @@ import click
 
 from antmap.cli import options
 from antmap.cli.sources import open_pile, source_options
-from antmap.cli.terminal import counted, progress_bars, show
+from antmap.cli.terminal import progress_bars, show
+from antmap.common.wording import counted
 
 
 @click.command(cls=options.HeadedCommand)
@@ -18,7 +19,7 @@ def add(**given: Any) -> None:
     """Place new pages in an atlas. Old pages keep their cells, topics and names."""
     from antmap.atlas import editing
     from antmap.cli.summary import show_growth
-    from antmap.store.database import atlas_file
+    from antmap.store.snapshot import atlas_file
 
     folder = atlas_file(given["out"]).parent
     with progress_bars() as progress:
@@ -26,7 +27,7 @@ def add(**given: Any) -> None:
         with editing(given["out"], jobs=given["jobs"]) as atlas:
             growth = atlas.add(pile, prune=given["prune"], progress=progress)
             progress("Writing", 0, None)
-    show_growth(growth, atlas.result)
+    show_growth(growth, atlas.state)
 
 
 @click.command(cls=options.HeadedCommand)
@@ -34,14 +35,17 @@ def add(**given: Any) -> None:
 @options.topics
 @options.jobs
 def regroup(out: str, topics: int | None, jobs: int | None) -> None:
-    """Cut an atlas into topics again, without reading its sources."""
+    """Fit an atlas's model and topics again, without reading its sources."""
     from antmap.atlas import editing
     from antmap.cli.summary import show_topics
+    from antmap.records.texts import how_to_get_text
 
     with progress_bars() as progress, editing(out, jobs=jobs) as atlas:
         atlas.regroup(topics, progress=progress)
         progress("Writing", 0, None)
     show_topics(atlas.topics)
+    if atlas.state.settings.keep_text and not atlas.state.pages.has_text.all():
+        show(f"Names come from titles and excerpts; {how_to_get_text(keeps_text=True)}.")
 
 
 @click.command(cls=options.HeadedCommand)

@@ -10,8 +10,9 @@ import click
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings, parse_dimensions
 from antmap.cli.sources import file_options, open_pile
-from antmap.cli.terminal import counted, progress_bars, show, show_table
-from antmap.settings import DISTANCES
+from antmap.cli.terminal import progress_bars, show, show_table
+from antmap.common.settings import DISTANCES
+from antmap.common.wording import counted
 
 if TYPE_CHECKING:
     from antmap.evaluation.experiment import Experiment, Trial
@@ -59,19 +60,20 @@ def evaluate(out: str, labels: str | None, by_folder: bool, as_json: bool) -> No
 @paper_options(without=("dimensions", "distance"))
 def sweep(**given: Any) -> None:
     """Run the paper's experiment: each number of dimensions with each distance, many times."""
-    from antmap.recipes.cluster import load_recipe
+    from antmap.common.single_file import check_free, write_file
+    from antmap.pipeline.sweep import sweep as run
     from antmap.report.experiment import FILES, writers
-    from antmap.store.single import check_free, write_file
 
     compare = _COMPARISONS if "all" in given["compare"] else given["compare"]
     paper = paper_settings(given, ("speeds", "memory", "switches") if "modifications" in compare else ())
+    assert paper is not None
     dimensions = list(dict.fromkeys(map(parse_dimensions, given["sizes"].split(","))))
-    folder, seeds = Path(given["output"]), range(given["seed"], given["seed"] + given["runs"])
+    folder = Path(given["output"])
+    seeds = range(given["seed"], given["seed"] + given["runs"])
     pile = open_pile(given)
     for name in FILES:
         check_free(folder / name, given["overwrite"])
     with progress_bars() as progress:
-        run = load_recipe("sweep", progress).sweep
         experiment = run(pile, given["labels"], given["by_folder"], paper, dimensions, compare, seeds, progress)
     _show_experiment(experiment, len(seeds))
     for name, write in writers(experiment).items():

@@ -6,11 +6,13 @@ from typing import Any, Literal
 import click
 
 from antmap.cli.options import Decorator, headed, together
-from antmap.errors import UsageError
-from antmap.settings import DISTANCES, EDGES, FOLDINGS, WEIGHTS, PaperSettings
+from antmap.common.errors import UsageError
+from antmap.common.settings import DISTANCES, EDGES, FOLDINGS, WEIGHTS, PaperSettings
 
-_VECTORS, _WALK = "The paper's method: vectors", "The paper's method: the walk"
-_MODIFICATIONS, _CLUSTERS = "The paper's method: modifications", "The paper's method: clusters"
+_VECTORS = "The paper's method: vectors"
+_WALK = "The paper's method: the walk"
+_MODIFICATIONS = "The paper's method: modifications"
+_CLUSTERS = "The paper's method: clusters"
 _SWITCH = "on or off"
 
 # The name of a setting, its heading, its type or its choices, and its help.
@@ -54,7 +56,8 @@ def parse_dimensions(text: str) -> int | Literal["all"]:
 
 def paper_options(without: Collection[str] = ()) -> Decorator:
     def option(name: str, heading: str, kind: Any, text: str) -> Decorator:
-        default, flag = getattr(PaperSettings, name), _flag(name)
+        default = getattr(PaperSettings, name)
+        flag = _flag(name)
         if kind == _SWITCH:
             text = f"{text}  [default: {'on' if default else 'off'}]"
             return headed(heading, f"{flag}/--no-{flag[2:]}", default=None, help=text)

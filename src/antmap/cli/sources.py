@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from antmap import urls
 from antmap.cli import options
 from antmap.cli.options import headed, together
-from antmap.cli.terminal import counted, progress_bars, say, show
-from antmap.errors import UsageError
-from antmap.progress import Progress, silent
-from antmap.settings import Columns, CrawlOptions
+from antmap.cli.terminal import progress_bars, say, show
+from antmap.common import urls
+from antmap.common.errors import UsageError
+from antmap.common.progress import Progress, silent
+from antmap.common.settings import Columns, CrawlOptions
+from antmap.common.wording import counted
 
 if TYPE_CHECKING:
-    from antmap.text.pile import Pile
+    from antmap.reading.pile import Pile
 
 _CRAWL_NAMES = ("depth", "max_pages", "delay", "timeout", "allow_private")
 _FAILURES_SHOWN = 50
@@ -76,13 +77,13 @@ def _crawl_choices(given: dict[str, Any]) -> dict[str, Any]:
 def describe_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
     """The pile that the options describe. With a `folder` to keep the archive in, URLs are sources too."""
     from antmap.atlas import read_options
+    from antmap.reading.pile import Pile
     from antmap.sources.given import open_sources
-    from antmap.text.pile import Pile
 
     seeds = [source for source in given["sources"] if folder and urls.is_web(source)]
     sources = open_sources([source for source in given["sources"] if source not in seeds])
     if folder and seeds:
-        from antmap.recipes.web import SiteSource
+        from antmap.crawl.site import SiteSource
 
         sources.append(SiteSource(seeds, folder, CrawlOptions(**_crawl_choices(given), exclude=given["exclude"])))
     elif unused := _crawl_choices(given):
@@ -114,15 +115,15 @@ def crawl(**given: Any) -> None:
 
     After an interrupt, the same command goes on from where it stopped.
     """
-    from antmap.recipes.web import crawl_to_file
+    from antmap.crawl.site import crawl_to_file
 
     choices = CrawlOptions(**_crawl_choices(given), exclude=given["exclude"])
     with progress_bars() as progress:
         report = crawl_to_file(
             given["seeds"], Path(given["output"]).expanduser(), choices, given["overwrite"], progress
         )
-    for url, reason in list(report.failures.items())[:_FAILURES_SHOWN]:
-        say(f"failed: {url}: {reason}")
+    for url, failure in list(report.failures.items())[:_FAILURES_SHOWN]:
+        say(f"failed: {url}: {failure.reason}")
     for limit in report.limits:
         say(f"warning: {given['output']}: {limit}")
     resumed = f", after {counted(report.resumed, 'answer')} from an earlier run" if report.resumed else ""

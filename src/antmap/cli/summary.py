@@ -4,13 +4,19 @@ import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from antmap.cli.terminal import counted, show, show_table
-from antmap.page import Skip
-from antmap.result import Growth, Result, Topic
+from antmap.cli.terminal import show, show_table
+from antmap.common.page import Skip
+from antmap.common.wording import counted, first_few
+from antmap.records.outcomes import Growth
+from antmap.records.topics import Topic
 
-_KEYWORDS_SHOWN = 6
-_NOTES_SHOWN = 5
+if TYPE_CHECKING:
+    from antmap.store.state import State
+
+_KEYWORDS_SHOWN = 6  # as many as fit on a line beside the name
+_NOTES_SHOWN = 5  # a folder of tables has a note for each
 
 
 def left_out_lines(skipped: Sequence[Skip], non_pages: Mapping[str, int], notes: Sequence[str]) -> list[str]:
@@ -34,31 +40,27 @@ def show_topics(topics: Sequence[Topic]) -> None:
     show_table(("Topic", "Pages", "Name", "More keywords"), rows)
 
 
-def _totals(result: Result) -> str:
-    subtopics = len(result.topics) - len(result.main_topics)
-    levels = counted(len(result.main_topics), "topic") + f" and {counted(subtopics, 'subtopic')}" * bool(subtopics)
-    return f"{counted(len(result.pages), 'page')} in {levels}"
+def _totals(state: "State") -> str:
+    subtopics = len(state.topics) - len(state.main_topics)
+    levels = counted(len(state.main_topics), "topic") + f" and {counted(subtopics, 'subtopic')}" * bool(subtopics)
+    return f"{counted(len(state.pages), 'page')} in {levels}"
 
 
-def show_run(result: Result, folder: Path, seconds: float) -> None:
-    show_topics(result.main_topics)
+def show_run(state: "State", folder: Path, seconds: float) -> None:
+    show_topics(state.main_topics)
     show()
-    show(f"{_totals(result)}, in {seconds:.1f} s.")
-    if flags := Counter(flag for page in result.pages for flag in page.flags):
+    show(f"{_totals(state)}, in {seconds:.1f} s.")
+    if flags := Counter(flag for flags in state.pages.flags for flag in flags):
         show("Flagged: " + ", ".join(f"{flag} ({number:,})" for flag, number in flags.most_common()))
-    for line in left_out_lines(result.skipped, result.non_pages, result.notes):
+    for line in left_out_lines(state.skipped, state.non_pages, state.all_notes):
         show(line)
     show(
-        f"The map is {folder / 'map.html'}; pages.csv{' and skipped.csv lie' if result.skipped else ' lies'} beside it."
+        f"The map is {folder / 'map.html'}; pages.csv{' and skipped.csv lie' if state.skipped else ' lies'} beside it."
     )
     show(f"For a workbook to review: antmap export {shlex.quote(str(folder))} audit.xlsx")
 
 
-def _some(ids: Sequence[str]) -> str:
-    return ", ".join(ids[:5]) + ", ..." * (len(ids) > 5)
-
-
-def show_growth(growth: Growth, result: Result) -> None:
+def show_growth(growth: Growth, state: "State") -> None:
     counts = {"added": len(growth.added), "updated": len(growth.updated), "removed": len(growth.removed)}
     show(", ".join(f"{number:,} {what}" for what, number in (counts | {"unchanged": growth.unchanged}).items()) + ".")
     for topic in growth.new_topics:
@@ -70,7 +72,7 @@ def show_growth(growth: Growth, result: Result) -> None:
     }
     for what, ids in lists.items():
         if ids:
-            show(f"{what} ({len(ids):,}): {_some(ids)}")
+            show(f"{what} ({len(ids):,}): {first_few(ids)}")
     for line in left_out_lines(growth.skipped, {}, growth.notes):
         show(line)
-    show(f"The atlas has {_totals(result)}.")
+    show(f"The atlas has {_totals(state)}.")

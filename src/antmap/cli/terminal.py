@@ -1,11 +1,12 @@
 """Messages, progress bars and tables. Text from pages and file names never reaches the terminal as control codes."""
 
+import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from antmap.progress import COMPILING, Progress
+from antmap.common.progress import COMPILING, Progress
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _COMPILING_NOTE = "First run: compiling the kernels, which takes a few seconds. Later runs start at once."
@@ -24,12 +25,19 @@ def show(text: str = "") -> None:
     print(plain(text))
 
 
+def show_text(text: str) -> None:
+    """Several lines, which keep their indentation."""
+    for line in text.splitlines():
+        show(line.expandtabs(4))
+
+
+def show_json_line(row: Mapping[str, object]) -> None:
+    """In UTF-8, whatever the terminal's encoding is."""
+    sys.stdout.buffer.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
+
+
 def show_warning(message: Warning | str, *_: object, **__: object) -> None:
     say(f"warning: {message}")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,89 +1,43 @@
-"""Commands that only read an atlas: `show`, `search`, `export` and `serve`."""
+"""Commands that only read an atlas: `predict`, `search`, `export` and `serve`."""
 
 import json
+import sys
 from dataclasses import asdict
-from pathlib import Path
+from typing import Any
 
 import click
 
 from antmap.cli import options
-from antmap.cli.terminal import counted, say, show, show_table
-from antmap.errors import UsageError
+from antmap.cli.sources import file_options, open_pile
+from antmap.cli.terminal import progress_bars, say, show, show_json_line, show_table
+
+_PREDICTED = ("id", "topic", "topic_name", "subtopic", "confidence", "flags")
 
 
-@click.command("show", cls=options.HeadedCommand)
+@click.command(cls=options.HeadedCommand)
 @options.atlas
-@click.option("--topic", metavar="N", help="List the pages of a topic, such as 3, or of a subtopic, such as 3.1.")
-@click.option("--page", metavar="ID", help="Show one page, and why it is where it is.")
-@options.as_json
-def show_command(out: str, topic: str | None, page: str | None, as_json: bool) -> None:
-    """Show an atlas's topics, one topic's pages, or one page."""
-    from antmap.cli.summary import show_topics
-    from antmap.store.database import atlas_file, read_topics
+@options.jobs
+@file_options
+def predict(**given: Any) -> None:
+    """Print the topic that each page would get, as JSON Lines. The atlas is not changed.
 
-    file = atlas_file(out)
-    if topic is not None and page is not None:
-        raise UsageError("give --topic or --page, not both")
-    if topic is not None:
-        _show_topic(file, topic, as_json)
-    elif page is not None:
-        _show_page(file, page, as_json)
-    elif as_json:
-        print(json.dumps([asdict(one) for one in read_topics(file)]))
-    else:
-        show_topics(read_topics(file))
+    The keys are id, topic, topic_name, subtopic, confidence and flags. What was skipped goes to standard error.
+    """
+    from antmap.atlas import load
+    from antmap.reading.gather import no_pages
 
-
-def _show_topic(file: Path, number: str, as_json: bool) -> None:
-    from antmap.result import find_topic
-    from antmap.store.database import read_pages, read_topics
-
-    topic = find_topic(read_topics(file), number)
-    pages = [page for page in read_pages(file, "topic", [topic.topic]) if topic.subtopic in (None, page.subtopic)]
-    pages.sort(key=lambda page: -page.confidence)
-    if as_json:
-        print(json.dumps([asdict(page) for page in pages]))
-        return
-    show(f"Topic {topic.number}: {topic.name} ({counted(topic.pages, 'page')})")
-    show(f"Keywords: {', '.join(topic.keywords)}")
-    if topic.links_inside or topic.links_outside:
-        links = f"{topic.links_inside:,} within it, {topic.links_outside:,} to other topics"
-        show(f"Links: {links}; {counted(topic.orphans, 'page')} without a link to them")
-    show()
-    rows = (
-        (p.id, p.confidence, "" if p.subtopic is None else p.subtopic, ", ".join(p.flags), p.title or p.excerpt[:100])
-        for p in pages
-    )
-    show_table(("Id", "Confidence", "Subtopic", "Flags", "Title"), rows)
-
-
-def _show_page(file: Path, id: str, as_json: bool) -> None:
-    from antmap.store.database import read_pages, read_skips
-
-    found = read_pages(file, "id", [id]) or read_pages(file, "url", [id] if id else [])
-    if not found:
-        skips = read_skips(file, id)
-        raise UsageError(f"{id!r} was skipped: {skips[0].reason}" if skips else f"no page has the id {id!r}")
-    page = found[0]
-    if as_json:
-        print(json.dumps(asdict(page)))
-        return
-    facts = {
-        **{"Id": page.id, "Title": page.title, "URL": page.url, "Source": page.source, "Date": page.date},
-        "Text": f"{counted(page.word_count, 'word')} ({page.language}): {page.excerpt}",
-        "Topic": f"{page.topic}: {page.topic_name}",
-        "Subtopic": page.subtopic_name and f"{page.topic}.{page.subtopic}: {page.subtopic_name}",
-        "Confidence": f"{page.confidence:.2f}",
-        "Because of": ", ".join(page.words),
-        **{"Flags": ", ".join(page.flags), "Copy of": page.duplicate_of, "Fits section": page.fits_section},
-        "Links": f"{page.links_in:,} in, {page.links_out:,} out" * bool(page.links_in or page.links_out),
-    }
-    for name, value in (*facts.items(), *page.kept.items()):
-        if value:
-            show(f"{name + ':':14}{value}")
-    if similar := sorted(read_pages(file, "id", page.similar), key=lambda other: page.similar.index(other.id)):
-        show()
-        show_table(("Similar page", "Topic", "Title"), ((p.id, p.topic, p.title or p.excerpt[:100]) for p in similar))
+    atlas = load(given["out"], jobs=given["jobs"])
+    pile = open_pile(given)
+    with progress_bars() as progress:
+        predictions = atlas.predict(pile, progress=progress)
+    if all(prediction.skipped for prediction in predictions):
+        raise no_pages(pile.account)
+    for prediction in predictions:
+        if prediction.skipped:
+            say(f"skipped: {prediction.id}: {prediction.skipped}")
+        else:
+            show_json_line({name: getattr(prediction, name) for name in _PREDICTED})
+    sys.stdout.flush()
 
 
 @click.command(cls=options.HeadedCommand)
@@ -103,11 +57,12 @@ def search(out: str, words: tuple[str, ...], like: str | None, limit: int, as_js
     elif not hits:
         say("No page matches.")
     else:
-        pages = {page.id: page for page in atlas.result.pages}
-        rows = (
-            (h.rank, h.score, h.id, (h.title or pages[h.id].excerpt)[:60], f"{h.topic}: {pages[h.id].topic_name}")
-            for h in hits
-        )
+        state = atlas.state
+        names = {topic.topic: topic.name for topic in state.main_topics}
+        rows = []
+        for hit in hits:
+            title = hit.title or state.pages.excerpt[state.row_of(hit.id)]
+            rows.append((hit.rank, hit.score, hit.id, title[:60], f"{hit.topic}: {names[hit.topic]}"))
         show_table(("Rank", "Score", "Id", "Title", "Topic"), rows)
 
 
@@ -131,7 +86,7 @@ def export(out: str, file: str, overwrite: bool) -> None:
 @options.jobs
 def serve(out: str | None, host: str, port: int, allow_host: tuple[str, ...], jobs: int | None) -> None:
     """Serve an atlas over HTTP, and group the search results that are posted to /cluster."""
-    from antmap.extras import require
+    from antmap.common.extras import require
 
     for module in "fastapi", "uvicorn":
         require(module, "serve", "antmap serve")
@@ -142,4 +97,4 @@ def serve(out: str | None, host: str, port: int, allow_host: tuple[str, ...], jo
     )
 
 
-COMMANDS = show_command, search, export, serve
+COMMANDS = predict, search, export, serve

@@ -13,7 +13,8 @@ def normalise(reference: str, base: str = "") -> str | None:
     """An ASCII http or https URL without credentials, fragment or tracking fields; None if there is none."""
     try:
         parts = urlsplit(urljoin(base, reference.strip()))
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        host = (parts.hostname or "").encode("idna").decode()
+        port = parts.port
         path = quote(urlsplit(urljoin("http://host", "/." + (parts.path or "/"))).path, _SAFE)
         query = quote("&".join(field for field in parts.query.split("&") if not _TRACKING.match(field)), _SAFE)
     except ValueError:

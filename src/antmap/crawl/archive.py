@@ -10,8 +10,8 @@ import zlib
 from datetime import UTC, datetime
 from pathlib import Path
 
+from antmap.common.errors import AntmapError
 from antmap.crawl.fetch import USER_AGENT
-from antmap.errors import AntmapError
 from antmap.sources.http import parse_response
 from antmap.sources.warc import FAILURE_FIELD
 
@@ -55,7 +55,8 @@ class Archive:
     def _read_member(self, offset: int) -> tuple[bytes, int] | None:
         """The record at an offset and where it ends, if it is whole."""
         self._file.seek(offset)
-        inflater, parts = zlib.decompressobj(zlib.MAX_WBITS | 16), []
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        parts = []
         try:
             while not inflater.eof and (data := self._file.read(1 << 16)):
                 parts.append(inflater.decompress(data))

@@ -12,18 +12,19 @@ from pathlib import Path
 
 import httpcore
 
-from antmap import urls
+from antmap.common import urls
+from antmap.common.errors import UsageError
+from antmap.common.progress import Progress, silent
+from antmap.common.settings import CrawlOptions
 from antmap.crawl.addresses import endpoint, normalise
 from antmap.crawl.archive import Archive
 from antmap.crawl.discover import read_listing
+from antmap.crawl.failures import Failure
 from antmap.crawl.fetch import Answer, Fetcher, FetchError
 from antmap.crawl.frontier import Frontier, Task
 from antmap.crawl.guard import Guard, Resolver, system_resolver
 from antmap.crawl.hosts import REQUESTS_AT_ONCE, Host
 from antmap.crawl.traps import BARREN_PAGES
-from antmap.errors import UsageError
-from antmap.progress import Progress, silent
-from antmap.settings import CrawlOptions
 from antmap.sources import kinds
 from antmap.sources.http import parse_response
 
@@ -34,7 +35,7 @@ _REQUESTS_A_PAGE = 5  # bounds a crawl that finds only redirects and errors
 @dataclass(frozen=True)
 class CrawlReport:
     pages: int
-    failures: dict[str, str]  # the reason for each URL
+    failures: dict[str, Failure]  # by URL
     passed_over: dict[str, int]  # what was no page, by kind
     limits: list[str]  # a line for each limit that left pages unfetched
     resumed: int  # the answers that an interrupted run had stored
@@ -51,7 +52,10 @@ def _is_wanted(task: Task, content_type: str) -> bool:
 
 class _Crawl:
     def __init__(self, frontier: Frontier, fetcher: Fetcher, archive: Archive, options: CrawlOptions) -> None:
-        self._frontier, self._fetcher, self._archive, self._options = frontier, fetcher, archive, options
+        self._frontier = frontier
+        self._fetcher = fetcher
+        self._archive = archive
+        self._options = options
         self._hosts: dict[str, Host] = {}
         self._busy: Counter[str] = Counter()
         self._done: queue.SimpleQueue[tuple[Task, Answer | Exception]] = queue.SimpleQueue()
@@ -72,7 +76,8 @@ class _Crawl:
             progress("Crawling", self.pages, None)
 
     def _has_room(self) -> bool:
-        most, busy = self._options.max_pages, self._busy.total()
+        most = self._options.max_pages
+        busy = self._busy.total()
         return busy < _REQUESTS_IN_ALL and self.pages + busy < most and self.requests < _REQUESTS_A_PAGE * most + 100
 
     def _start_requests(self, depth: int | None) -> int | None:
@@ -81,7 +86,8 @@ class _Crawl:
         for name, tasks in list(queues.items()):
             while tasks and self._busy[name] < REQUESTS_AT_ONCE and self._has_room():
                 task = tasks.popleft()
-                depth, self.requests = task.depth, self.requests + 1
+                depth = task.depth
+                self.requests = self.requests + 1
                 if stored := self._archive.stored(task.url):
                     self.pages += self._frontier.follow(task, parse_response(stored), stored)
                     continue
@@ -104,7 +110,7 @@ class _Crawl:
 
     def _finish(self, task: Task, outcome: Answer | Exception) -> None:
         if isinstance(outcome, FetchError):
-            self._frontier.failures[task.url] = str(outcome)
+            self._frontier.failures[task.url] = outcome.failure
             return
         if isinstance(outcome, Exception):
             raise outcome
@@ -126,7 +132,8 @@ def crawl(
     network: httpcore.NetworkBackend | None = None,
 ) -> CrawlReport:
     """Fetch URLs, and the URLs in files, into the WARC at `path`. What that already holds is not fetched again."""
-    frontier, typed = Frontier(options), []
+    frontier = Frontier(options)
+    typed = []
     for seed in seeds:
         if url := normalise(seed):
             typed.append(url)
@@ -144,9 +151,9 @@ def crawl(
             run.run(progress)
         finally:
             run.stop.set()
-        for url, reason in frontier.failures.items():
+        for url, failure in frontier.failures.items():
             if urls.is_web(url) and normalise(url) == url and not archive.has(url):
-                archive.add_failure(url, reason)
+                archive.add_failure(url, failure.reason)
     return CrawlReport(
         run.pages, frontier.failures, dict(frontier.passed_over), _limits(frontier, options), archive.resumed
     )

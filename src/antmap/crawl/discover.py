@@ -9,8 +9,10 @@ from pathlib import Path
 import frostwork
 from w3lib.encoding import html_to_unicode
 
+from antmap.common.errors import UsageError
+from antmap.common.urls import is_web
 from antmap.crawl.addresses import normalise
-from antmap.errors import UsageError
+from antmap.sources.bookmarks import is_bookmark_export, parse_bookmarks
 from antmap.sources.streams import decompressed, read_up_to
 
 _SITEMAP_BYTES = 64 << 20  # the protocol allows 50 MB
@@ -18,7 +20,6 @@ _SITEMAP = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex)\b")
 # A pattern and no XML parser, so that there are no entities to expand. <image:loc> is not a page.
 _LOCATION = re.compile(r"<(?:(?!image:|video:)\w+:)?loc>\s*(?:<!\[CDATA\[([^\]]*)\]\]>|([^<]*))")
 _LISTED_URL = re.compile(r"""(?<=")https?://[^"\s]+(?=")|https?://[^\s"<>]+""", re.IGNORECASE)
-_BOOKMARK = re.compile(r'<a\s[^>]*?\bhref="([^"]*)"', re.IGNORECASE)
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _QUERIES = (
@@ -60,8 +61,8 @@ def sitemap(data: bytes) -> Listing | None:
 
 def listed_urls(text: str) -> list[str]:
     """The URLs of a bookmark export, or the first on each line of a list or table."""
-    if text.lstrip()[:40].upper().startswith("<!DOCTYPE NETSCAPE-BOOKMARK"):
-        return [url for url in map(html.unescape, _BOOKMARK.findall(text)) if url.lower().startswith("http")]
+    if is_bookmark_export(text):
+        return [bookmark.url for bookmark in parse_bookmarks(text) if is_web(bookmark.url)]
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
     # Commas and semicolons belong to a URL, unless a header above it shows that they part columns.
     separator = next((mark for mark in ";," if lines and mark in lines[0] and "://" not in lines[0]), None)

@@ -13,10 +13,11 @@ from urllib.parse import unquote, urlsplit
 
 import httpcore
 
-from antmap import limits
+from antmap.common import limits
+from antmap.common.version import __version__
 from antmap.crawl.addresses import endpoint, origin
+from antmap.crawl.failures import Cause, Failure
 from antmap.crawl.guard import Guard, Refused
-from antmap.version import __version__
 
 PRODUCT = "antmap"
 USER_AGENT = f"{PRODUCT}/{__version__} (sorts pages into topics)"
@@ -27,8 +28,9 @@ _request = threading.local()
 
 
 class FetchError(Exception):
-    def __init__(self, reason: str, *, may_pass: bool = False) -> None:
+    def __init__(self, reason: str, cause: Cause = Cause.ERROR, *, may_pass: bool = False) -> None:
         super().__init__(reason)
+        self.failure = Failure(reason, cause)
         self.may_pass = may_pass  # whether another try is worth making
 
 
@@ -71,7 +73,8 @@ class _TimedStream(httpcore.NetworkStream):
 
 class _Connector(httpcore.NetworkBackend):
     def __init__(self, addresses: Callable[[str, int], list[str]], network: httpcore.NetworkBackend) -> None:
-        self._addresses, self._network = addresses, network
+        self._addresses = addresses
+        self._network = network
 
     def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
         *others, last = self._addresses(host, port)
@@ -92,7 +95,8 @@ def _certificates() -> ssl.SSLContext:
 
 class Fetcher:
     def __init__(self, guard: Guard, seconds: float, network: httpcore.NetworkBackend | None = None) -> None:
-        self._guard, self._seconds = guard, seconds
+        self._guard = guard
+        self._seconds = seconds
         self._network = network or httpcore.SyncBackend()
         self._proxies = urllib.request.getproxies()
         self._pools: dict[tuple[str, bool], httpcore.ConnectionPool] = {}
@@ -103,7 +107,8 @@ class Fetcher:
             pool.close()
 
     def _pool(self, url: str) -> httpcore.ConnectionPool:
-        scheme, (host, port) = url.partition(":")[0], endpoint(url)
+        scheme = url.partition(":")[0]
+        (host, port) = endpoint(url)
         proxy = "" if urllib.request.proxy_bypass(host) else self._proxies.get(scheme, self._proxies.get("all", ""))
         if proxy:
             # The proxy looks the name up again and connects by itself, so this check is all that can be done here.
@@ -140,7 +145,7 @@ class Fetcher:
                         raise FetchError(limits.PAGE_TOO_LARGE)
                 return Answer(bytes(message), is_whole=True)
         except Refused as refusal:
-            raise FetchError(str(refusal)) from None
+            raise FetchError(str(refusal), Cause.REFUSED) from None
         except httpcore.TimeoutException:
             raise FetchError(f"no whole answer within {self._seconds:g} seconds", may_pass=True) from None
         except _FAULTS as error:

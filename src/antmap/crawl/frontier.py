@@ -4,11 +4,12 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from antmap import urls
+from antmap.common import urls
+from antmap.common.settings import CrawlOptions
 from antmap.crawl.addresses import normalise
 from antmap.crawl.discover import Listing, listed_urls, page_links, sitemap, unpacked
+from antmap.crawl.failures import Cause, Failure, http_failure
 from antmap.crawl.traps import Traps
-from antmap.settings import CrawlOptions
 from antmap.sources import kinds
 from antmap.sources.files import is_excluded
 from antmap.sources.http import Response, decode_body
@@ -36,7 +37,7 @@ class Frontier:
         self._sites: set[str] = set()
         self._levels: dict[int, dict[str, deque[Task]]] = {}
         self.traps = Traps()
-        self.failures: dict[str, str] = {}
+        self.failures: dict[str, Failure] = {}
         self.passed_over: Counter[str] = Counter()
         self._too_deep: set[str] = set()
 
@@ -62,7 +63,7 @@ class Frontier:
             self.passed_over["excluded"] += 1
         elif urls.host(task.url) not in self._sites:
             self._seen.remove(task.url)  # its site may yet be added
-            self.failures[task.url] = "on another site"
+            self.failures[task.url] = Failure("on another site", Cause.OUT_OF_BOUNDS)
         else:
             self.failures.pop(task.url, None)
             self._levels.setdefault(task.depth, {}).setdefault(urls.host(task.url), deque()).append(task)
@@ -71,9 +72,9 @@ class Frontier:
         level = max(parent.sitemap_level, 1) + 1 if listing.is_index else 0
         for entry in listing.urls:
             if not (url := normalise(entry)):
-                self.failures[urls.without_credentials(entry.strip())[:200]] = "not an http or https URL"
+                self.failures[urls.without_credentials(entry.strip())[:200]] = Failure("not an http or https URL")
             elif level > _SITEMAP_LEVELS:
-                self.failures[url] = "sitemap indexes are nested too deeply"
+                self.failures[url] = Failure("sitemap indexes are nested too deeply")
             else:
                 self.add(Task(url, parent.depth, is_given=not parent.url, sitemap_level=level))
 
@@ -83,14 +84,14 @@ class Frontier:
             self._follow_redirect(task, response.headers["location"])
             return False
         if response.status >= 300:
-            self.failures[task.url] = f"HTTP {response.status}"
+            self.failures[task.url] = http_failure(response.status)
             return False
         raw = message[response.body_start :]
         try:
             may_list = task.sitemap_level or (task.is_given and "html" not in response.headers.get("content-type", ""))
             body = unpacked(unpacked(raw)) if may_list else decode_body(raw, response.headers)
         except Unreadable as error:
-            self.failures[task.url] = str(error)
+            self.failures[task.url] = Failure(str(error))
             return False
         if listing := sitemap(body) if task.sitemap_level or task.is_given else None:
             self.add_listing(listing, task)
@@ -104,15 +105,17 @@ class Frontier:
         return kinds.page_format(kind) is not None
 
     def _follow_redirect(self, task: Task, location: str) -> None:
-        target, chain = normalise(location, task.url), (*task.redirects, task.url)
+        target = normalise(location, task.url)
+        chain = (*task.redirects, task.url)
         if not target:
-            self.failures[task.url] = "redirects to no http or https URL"
+            self.failures[task.url] = Failure("redirects to no http or https URL", Cause.BAD_REDIRECT)
         elif target in chain or len(chain) > _MOST_REDIRECTS:
-            self.failures[chain[0]] = "redirects in a loop" if target in chain else "redirects too many times"
+            reason = "redirects in a loop" if target in chain else "redirects too many times"
+            self.failures[chain[0]] = Failure(reason, Cause.BAD_REDIRECT)
         elif task.is_given or urls.host(target) in self._sites:
             self.add(replace(task, url=target, redirects=chain))
         else:
-            self.failures[task.url] = f"redirects to another site, {target}"
+            self.failures[task.url] = Failure(f"redirects to another site, {target}", Cause.OUT_OF_BOUNDS)
 
     def _follow_links(self, task: Task, links: Iterable[str], words: set[str]) -> None:
         if self._options.depth is None and not task.follows_links:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from protego import Protego
 
 from antmap.crawl.addresses import normalise, origin
+from antmap.crawl.failures import Cause, Failure
 from antmap.crawl.fetch import PRODUCT, Answer, Fetcher, FetchError
 from antmap.sources.dates import iso_date
 from antmap.sources.http import decode_body, parse_response
@@ -40,12 +41,14 @@ class Host:
     """All requests to one host go through this, from any thread."""
 
     def __init__(self, fetcher: Fetcher, delay: float, stop: threading.Event) -> None:
-        self._fetcher, self._delay, self._stop = fetcher, delay, stop
+        self._fetcher = fetcher
+        self._delay = delay
+        self._stop = stop
         self._turn = threading.Lock()
         self._next_time = 0.0
         self._refusal = ""
         self._robots_lock = threading.Lock()
-        self._robots: dict[str, Protego | str] = {}
+        self._robots: dict[str, Protego | Failure] = {}
 
     def _wait_for_turn(self) -> None:
         with self._turn:
@@ -89,11 +92,13 @@ class Host:
                 try:
                     self._robots[origin(url)] = self._read_robots(f"{origin(url)}/robots.txt")
                 except (FetchError, Unreadable) as error:  # a file that cannot be reached forbids everything
-                    is_refusal = str(error).startswith("refused")
-                    self._robots[origin(url)] = str(error) if is_refusal else f"robots.txt could not be read: {error}"
+                    failure = Failure(f"robots.txt could not be read: {error}")
+                    if isinstance(error, FetchError) and error.failure.cause is Cause.REFUSED:
+                        failure = error.failure
+                    self._robots[origin(url)] = failure
         rules = self._robots[origin(url)]
-        if isinstance(rules, str):
-            raise FetchError(rules)
+        if isinstance(rules, Failure):
+            raise FetchError(rules.reason, rules.cause)
         return rules
 
     def _read_robots(self, url: str) -> Protego:
@@ -119,5 +124,5 @@ class Host:
 
     def get(self, url: str, is_wanted: Callable[[str], bool]) -> Answer:
         if not self.robots(url).can_fetch(url, PRODUCT):
-            raise FetchError("forbidden by robots.txt")
+            raise FetchError("forbidden by robots.txt", Cause.OUT_OF_BOUNDS)
         return self._request(url, is_wanted)

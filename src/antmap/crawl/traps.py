@@ -26,7 +26,8 @@ class Traps:
         family = shape(url)
         if "*" not in family:
             return False
-        known, hashes = self._words[family], set(map(hash, words))
+        known = self._words[family]
+        hashes = set(map(hash, words))
         is_barren = hashes <= known
         known |= hashes
         return is_barren

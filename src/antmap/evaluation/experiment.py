@@ -3,7 +3,7 @@
 import statistics
 from dataclasses import dataclass, field
 
-from antmap.arrays import Ints
+from antmap.common.arrays import Ints
 
 
 @dataclass(frozen=True)

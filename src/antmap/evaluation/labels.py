@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from antmap.errors import AntmapError, UsageError
+from antmap.common.errors import AntmapError, UsageError
+from antmap.common.settings import Columns
+from antmap.common.urls import without_credentials
+from antmap.common.wording import first_few
 from antmap.evaluation.scores import Evaluation, score
-from antmap.result import Result
-from antmap.settings import Columns
+from antmap.records.pages import Pages
 from antmap.sources.rows import BadRow, cell_text
 from antmap.sources.tables.delimited import delimited_rows
 from antmap.sources.tables.header import under_header
 from antmap.sources.tables.workbook import read_sheets
-from antmap.urls import without_credentials
 
 Labels: TypeAlias = str | os.PathLike[str] | Mapping[str, object]
 
@@ -31,18 +32,15 @@ class Matched:
 
 def mismatch_notes(unlabelled_pages: list[str], unmatched_labels: list[str]) -> list[str]:
     kinds = {"Pages without a label": unlabelled_pages, "Labels without a page": unmatched_labels}
-    return [
-        f"{kind}, left out of the figures: {len(ids):,} ({', '.join(ids[:5])}{', ...' * (len(ids) > 5)})"
-        for kind, ids in kinds.items()
-        if ids
-    ]
+    return [f"{kind}, left out of the figures: {len(ids):,} ({first_few(ids)})" for kind, ids in kinds.items() if ids]
 
 
 def read_labels(path: Path) -> dict[str, str]:
     """A CSV file or workbook with the columns id and label."""
     if not path.exists():
         raise UsageError(f"no such file: {path}")
-    columns, labels = Columns(keep=_LABEL_NAMES), dict[str, str]()
+    columns = Columns(keep=_LABEL_NAMES)
+    labels = dict[str, str]()
     try:
         with path.open("rb") as stream:
             if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
@@ -52,7 +50,8 @@ def read_labels(path: Path) -> dict[str, str]:
             for row in rows:
                 if isinstance(row, BadRow):
                     raise AntmapError(row.reason)
-                id, label = without_credentials(_cell(row, _ID_NAMES)), _cell(row, _LABEL_NAMES)
+                id = without_credentials(_cell(row, _ID_NAMES))
+                label = _cell(row, _LABEL_NAMES)
                 if label and labels.setdefault(id, label) != label:
                     raise AntmapError(f"{id!r} has two labels, {labels[id]!r} and {label!r}")
     except AntmapError as error:
@@ -96,8 +95,7 @@ def match_labels(ids: Sequence[str], sources: Sequence[str], labels: Labels | No
     return Matched(found, [id for id in ids if id not in given], [id for id in given if id not in indices])
 
 
-def evaluate_result(result: Result, labels: Labels | None, by_folder: bool) -> Evaluation:
-    pages = result.pages
-    matched = match_labels([page.id for page in pages], [page.source for page in pages], labels, by_folder)
-    scores = score(list(matched.labels.values()), [pages[index].topic for index in matched.labels])
+def evaluate_pages(pages: Pages, labels: Labels | None, by_folder: bool) -> Evaluation:
+    matched = match_labels(pages.id.tolist(), pages.source.tolist(), labels, by_folder)
+    scores = score(list(matched.labels.values()), pages.topic[list(matched.labels)])
     return replace(scores, unlabelled_pages=matched.unlabelled_pages, unmatched_labels=matched.unmatched_labels)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, crosstab
+from antmap.common.arrays import Floats, Ints, crosstab
 from antmap.partition.agreement import adjusted_rand
 
 
@@ -51,7 +51,8 @@ def recalls(confusion: Ints) -> Floats:
 
 def f_measures(confusion: Ints) -> Floats:
     """Equation 13; 0 where a class and a cluster share no page."""
-    precision, recall = precisions(confusion), recalls(confusion)
+    precision = precisions(confusion)
+    recall = recalls(confusion)
     return 2 * precision * recall / np.where(confusion, precision + recall, 1)
 
 
@@ -75,7 +76,8 @@ def score(labels: Sequence[str], topics: Sequence[int] | Ints) -> Evaluation:
     names, truth = np.unique(labels, return_inverse=True)
     numbers, found = np.unique(topics, return_inverse=True)
     confusion = crosstab(truth, found)
-    sizes, best = confusion.sum(axis=1), f_measures(confusion).argmax(axis=1)
+    sizes = confusion.sum(axis=1)
+    best = f_measures(confusion).argmax(axis=1)
     precision, recall, f = (
         measure(confusion)[np.arange(len(names)), best] for measure in (precisions, recalls, f_measures)
     )

@@ -1,24 +1,27 @@
 """The terms that tell each group of pages from the others."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Bools, Floats, Ints, Sparse, members
-from antmap.result import Result
+from antmap.common.arrays import Bools, Floats, Ints, Objects, Sparse, members
+from antmap.records.index import Index
 from antmap.text.stop_words import FILLER, stop_words
-from antmap.vectors.weights import page_frequencies
+from antmap.vectors.weights import document_frequencies
 
 _FEW_PAGES = 1000  # among more, a word on one page names nothing
+_MAIN_LANGUAGE = 0.1  # of the pages; the stop words of a rarer language may be words of the main one
 
 
-def is_nameable(result: Result) -> Bools:
+def is_nameable(index: Index, page_languages: Objects, stored_stop_words: Mapping[str, list[str]]) -> Bools:
     """Whether each term can say something in a name. No stop word of any of the pile's main languages can."""
-    index, languages = result.contents, Counter(page.language for page in result.pages)
-    main = (index.stop_words[language] for language, pages in languages.items() if pages >= len(result.pages) / 10)
-    empty = FILLER.union(stop_words("en"), *main)  # pages in every language quote English
-    is_shared = page_frequencies(index.counts) > (len(result.pages) > _FEW_PAGES)
+    pages = len(page_languages)
+    main = [language for language, count in Counter(page_languages).items() if count >= _MAIN_LANGUAGE * pages]
+    # Pages in every language quote English.
+    empty = FILLER.union(stop_words("en"), *(stored_stop_words[language] for language in main))
+    is_shared = document_frequencies(index.counts) > (pages > _FEW_PAGES)
     words = [index.spellings[term] for term in np.flatnonzero(is_shared).tolist()]
     is_shared[is_shared] = [len(word) > 1 and word.lower() not in empty and not word[:-1].isdigit() for word in words]
     return is_shared
@@ -30,19 +33,21 @@ def ranked_terms(rows: Sparse, labels: Ints, is_allowed: Bools, count: int) -> l
     A good term weighs much in the group's pages, is on many of them, and is on few others.
     """
     used, columns = np.unique(rows.indices, return_inverse=True)
-    rows, is_allowed = sparse.csr_array((rows.data, columns, rows.indptr), (len(labels), len(used))), is_allowed[used]
+    rows = sparse.csr_array((rows.data, columns, rows.indptr), (len(labels), len(used)))
+    is_allowed = is_allowed[used]
     everywhere = np.bincount(columns)
     ranked: list[tuple[Ints, Floats]] = []
     for pages in members(labels):
         own = rows[pages]
-        holders = np.bincount(own.indices)
-        terms = np.flatnonzero(holders >= min(2, holders.max(initial=1)))
-        inside = holders[terms] / len(pages)
-        outside = (everywhere[terms] - holders[terms]) / max(len(labels) - len(pages), 1)
+        frequencies = np.bincount(own.indices)
+        terms = np.flatnonzero(frequencies >= min(2, frequencies.max(initial=1)))
+        inside = frequencies[terms] / len(pages)
+        outside = (everywhere[terms] - frequencies[terms]) / max(len(labels) - len(pages), 1)
         weight = np.bincount(own.indices, own.data)[terms] / len(pages)
         scores = weight * inside**0.25 * np.maximum(1 - outside / inside, 0.01) ** 3
         if is_allowed[terms].any():
-            terms, scores = terms[is_allowed[terms]], scores[is_allowed[terms]]
+            scores = scores[is_allowed[terms]]
+            terms = terms[is_allowed[terms]]
         best = np.argsort(-scores, kind="stable")[:count]
         ranked.append((used[terms[best]], scores[best]))
     return ranked

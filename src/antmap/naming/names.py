@@ -1,11 +1,11 @@
 """A name, keywords and typical pages for each of a set of sibling groups."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Bools, Floats, Ints, Sparse, members, spread_sample
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, members, spread_sample
 from antmap.naming.keywords import ranked_terms
 from antmap.naming.phrases import Phrase, Sample
 from antmap.text.terms import Terms
@@ -27,41 +27,40 @@ class Description:
 
 
 class Namer:
-    """Describes groups of some pages of an index, from their weighted `rows` and whatever text `terms` holds."""
+    """Describes groups of some `pages` of an atlas, from their weighted `rows` and their running text."""
 
-    def __init__(self, terms: Terms, rows: Sparse, pages: Ints, spellings: list[str], is_nameable: Bools) -> None:
-        self._terms, self._rows, self._pages = terms, rows, pages
-        self._spellings, self._is_nameable = spellings, is_nameable
+    def __init__(
+        self, text_of: Callable[[Ints], Terms], rows: Sparse, pages: Ints, spellings: list[str], is_nameable: Bools
+    ) -> None:
+        self._text_of = text_of
+        self._rows = rows
+        self._pages = pages
+        self._spellings = spellings
+        self._is_nameable = is_nameable
 
     def describe(
-        self,
-        rows: Ints,
-        labels: Ints,
-        typicality: Floats,
-        taken: Iterable[str] = (),
-        only: Container[int] | None = None,
+        self, rows: Ints, labels: Ints, typicality: Floats, wanted: Iterable[int], taken: Iterable[str]
     ) -> list[Description]:
-        """The groups into which `labels` put `rows`, or `only` some, each as it differs from the others.
+        """The `wanted` ones of the groups into which `labels` put `rows`, each as it differs from the others.
 
         No two get the same name, and none a name that is `taken`.
         """
         groups = members(labels)
         sampled = np.concatenate([group[spread_sample(len(group), _RANKED_PAGES)] for group in groups])
         ranked = ranked_terms(self._rows[rows[sampled]], labels[sampled], self._is_nameable, 2 * _KEYWORDS)
-        descriptions: list[Description] = []
+        descriptions = []
         names = {frozenset(name.lower().split(", ")) for name in taken}
-        for label, (group, (terms, scores)) in enumerate(zip(groups, ranked, strict=True)):
-            if only is None or label in only:
-                pages = self._pages[rows[group[np.argsort(-typicality[group], kind="stable")]]]
-                phrases = self._phrases(pages[spread_sample(len(pages), _SAMPLED_PAGES)], terms, scores)
-                descriptions.append(
-                    Description(_name(phrases, names), [text for text, _ in phrases], pages[:_TYPICAL_PAGES])
-                )
+        for label in wanted:
+            group = groups[label]
+            pages = self._pages[rows[group[np.argsort(-typicality[group], kind="stable")]]]
+            phrases = self._phrases(pages[spread_sample(len(pages), _SAMPLED_PAGES)], *ranked[label])
+            keywords = [text for text, _ in phrases]
+            descriptions.append(Description(_name(phrases, names), keywords, pages[:_TYPICAL_PAGES]))
         return descriptions
 
     def _phrases(self, pages: Ints, terms: Ints, scores: Floats) -> list[tuple[str, float]]:
         """The best phrases, of which no two share a term, each with its score."""
-        sample = Sample(self._terms, pages)
+        sample = Sample(self._text_of(pages))
         found: list[tuple[str, float]] = []
         used: set[int] = set()
         for term, score in zip(terms.tolist(), scores.tolist(), strict=True):
@@ -99,7 +98,8 @@ def _name(phrases: list[tuple[str, float]], taken: set[frozenset[str]]) -> str:
         else:
             break
     parts = parts or ["Unnamed"]
-    last, number = parts[-1], 1
+    last = parts[-1]
+    number = 1
     while key(parts) in taken:
         number += 1
         parts[-1] = f"{last} {number}"

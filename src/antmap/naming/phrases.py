@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Ints
+from antmap.common.arrays import Ints
 from antmap.text.terms import NO_TERM, Terms
 from antmap.text.words import GAP_TEXT, STOP
 
@@ -24,18 +24,20 @@ class Phrase:
 class Sample:
     """The running text of some pages of one group."""
 
-    def __init__(self, terms: Terms, pages: Ints) -> None:
+    def __init__(self, terms: Terms) -> None:
+        pages = np.arange(len(terms.page_languages))
         places, found, lengths = terms.openings(pages, _TOKENS_A_PAGE)
         margin = _LONGEST_PHRASE + 2  # so that looking past either end finds a stop
         self._spellings = terms.words.spellings
         self._tokens = terms.words.tokens[places]
         self._terms = np.append(found, [NO_TERM] * margin)
         self._gaps = np.append(terms.words.gaps[places], [STOP] * margin)
-        self._pages = np.repeat(np.arange(len(pages)), lengths)
+        self._pages = np.repeat(pages, lengths)
 
     def phrase(self, term: int) -> Phrase | None:
         """The term with the words that mostly stand beside it; None if the sample lacks the term."""
-        starts, length = np.flatnonzero(self._terms == term), 1
+        starts = np.flatnonzero(self._terms == term)
+        length = 1
         if not len(starts):
             return None
         # Every page has one vote, however often it repeats the term.
@@ -46,7 +48,9 @@ class Sample:
             support, step, uses = max(options, key=lambda option: option[0])
             if support < needed or length + abs(step) > _LONGEST_PHRASE or len(set(self._pages[starts[uses]])) < 2:
                 break
-            starts, votes, length = starts[uses] + min(step, 0), votes[uses], length + abs(step)
+            starts = starts[uses] + min(step, 0)
+            votes = votes[uses]
+            length = length + abs(step)
             needed = max(needed, 0.7 * support)
         return Phrase(self._spell(starts, length), frozenset(self._terms[starts[0] :][:length].tolist()) - {NO_TERM})
 

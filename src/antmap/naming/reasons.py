@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from antmap.arrays import Bools, Floats, Ints, Sparse, members
-from antmap.kernel import kernel
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, members
+from antmap.common.kernel import kernel
 from antmap.vectors.products import csr_parts
 from antmap.vectors.weights import column_sums
 
@@ -21,16 +21,19 @@ def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Float
         for place in range(len(pulls)):
             pulls[place] = 0
         for entry in range(starts[page], starts[page + 1]):
-            value, term = values[entry], columns[entry]
+            value = values[entry]
+            term = columns[entry]
             # The weight of the term in the topic's other pages, beyond its weight everywhere.
             pull = value * ((sums[term] - 0.99 * value) / len(pages) - usual[term])
             place = len(pulls)
             while place and pulls[place - 1] < pull:
                 place -= 1
                 if place + 1 < len(pulls):
-                    pulls[place + 1], picks[page, place + 1] = pulls[place], picks[page, place]
+                    pulls[place + 1] = pulls[place]
+                    picks[page, place + 1] = picks[page, place]
             if place < len(pulls):
-                pulls[place], picks[page, place] = pull, term
+                pulls[place] = pull
+                picks[page, place] = term
     for page in pages:
         for entry in range(starts[page], starts[page + 1]):
             sums[columns[entry]] = 0
@@ -40,7 +43,8 @@ def reasons(rows: Sparse, labels: Ints, spellings: list[str], is_nameable: Bools
     """For each row of term weights, the terms that add most to its likeness to its topic."""
     usual = column_sums(rows) / (2 * len(labels))
     usual = np.where(is_nameable, usual, np.inf).astype(np.float32)
-    parts, sums = csr_parts(rows), np.zeros(rows.shape[1], np.float32)
+    parts = csr_parts(rows)
+    sums = np.zeros(rows.shape[1], np.float32)
     picks = np.full((len(labels), _WORDS_A_PAGE), -1, np.int32)
     for pages in members(labels):
         _pick(*parts, pages, usual, sums, picks)

@@ -7,15 +7,16 @@ from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
 
-from antmap.errors import AntmapError
-from antmap.extras import require
+from antmap.common.errors import AntmapError
+from antmap.common.extras import require
+from antmap.common.version import __version__
 from antmap.parallel.processes import CRASHED
-from antmap.version import __version__
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_CONNECT_SECONDS, _WORKER_WAIT_SECONDS = 10, 120
+_CONNECT_SECONDS = 10
+_WORKER_WAIT_SECONDS = 120
 _scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Generic, TypeVar
 
-from antmap import limits
-from antmap.errors import AntmapError
+from antmap.common import limits
+from antmap.common.errors import AntmapError
 from antmap.parallel.threaded import usable_cores
 
 Item = TypeVar("Item")

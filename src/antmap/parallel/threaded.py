@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -16,9 +17,23 @@ _threads = ContextVar("threads", default=1)
 
 def usable_cores(jobs: int | None) -> int:
     """`jobs`, or by default the cores that this process may use, within a container's limit."""
+    return jobs or _all_cores()
+
+
+@cache
+def _all_cores() -> int:
     import loky
 
-    return jobs or int(loky.cpu_count())
+    return int(loky.cpu_count())
+
+
+@cache
+def _thread_pools() -> Any:
+    """Finding the loaded libraries takes longer than labelling a page. numpy's BLAS is the only one that is used."""
+    import numpy  # noqa: F401 - it must be loaded to be found
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class _SerialBlas:
@@ -29,11 +44,9 @@ class _SerialBlas:
         self._runs = 0
 
     def __enter__(self) -> None:
-        from threadpoolctl import threadpool_limits
-
         with self._lock:
             if not self._runs:
-                self._limits = threadpool_limits(1, user_api="blas")
+                self._limits = _thread_pools().limit(limits=1, user_api="blas")
             self._runs += 1
 
     def __exit__(self, *_: object) -> None:
@@ -62,6 +75,8 @@ def map_threads(
 ) -> list[Outcome]:
     """`work` on each item, in order. It runs side by side only while `work` releases the GIL."""
     listed = list(items)
+    if len(listed) == 1 and not on_done:  # a pool would take longer than labelling one page
+        return [work(listed[0])]
     outcomes = []
     with ThreadPoolExecutor(_threads.get()) as pool:
         for outcome in pool.map(work, listed) if min(_threads.get(), len(listed)) > 1 else map(work, listed):

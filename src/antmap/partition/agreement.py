@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antmap.arrays import Ints, crosstab
+from antmap.common.arrays import Ints, crosstab
 
 
 def adjusted_rand(one: Ints, other: Ints) -> float:

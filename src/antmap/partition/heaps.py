@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from antmap.arrays import Ints
+from antmap.common.arrays import Ints
 
 
 def count_heaps(cells: Ints, least_pages: int) -> int:

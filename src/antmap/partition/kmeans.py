@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
-from antmap.kernel import kernel
+from antmap.common.arrays import Floats, Ints
+from antmap.common.kernel import kernel
 
 
 @kernel("f8(f4[:, ::1], f4[::1], f4[::1], f4[::1])")

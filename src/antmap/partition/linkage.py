@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
+from antmap.common.arrays import Floats, Ints
 
 _SIZE_POWER = 0.9  # 1 is plain average link; less lets a large group take in its outskirts
 _LEAST_LIKENESS = 2.0  # times the mean between all pages
@@ -13,7 +13,9 @@ def merge_groups(sums: Floats, sizes: Floats, least: float, power: float = 1.0) 
 
     `sums` holds, for each two groups, the sum of the similarities between their pages.
     """
-    sums, sizes, labels = sums.astype(np.float64), sizes.astype(np.float64), np.arange(len(sums))
+    sums = sums.astype(np.float64)
+    sizes = sizes.astype(np.float64)
+    labels = np.arange(len(sums))
     np.fill_diagonal(sums, -np.inf)
     likeness = sums / np.outer(sizes, sizes) ** power
     while True:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from antmap.arrays import Ints, Sparse, spread_sample
+from antmap.common.arrays import Ints, Sparse, spread_sample
 from antmap.parallel import map_threads
 from antmap.partition.refine import fit_and_margin, refine
 from antmap.partition.vote import agreements, consensus, cut_scents
@@ -22,7 +22,8 @@ _FEWEST_TO_TEST = 40
 
 def modularity(graph: Sparse, labels: Ints) -> float:
     """The share of the neighbour graph's weight that lies within topics, less the share that chance would put there."""
-    origins, targets = np.repeat(labels, np.diff(graph.indptr)), labels[graph.indices]
+    origins = np.repeat(labels, np.diff(graph.indptr))
+    targets = labels[graph.indices]
     shares = graph.data / len(labels)
     chance = np.bincount(origins, shares) @ np.bincount(targets, shares)
     return float(shares[origins == targets].sum() - chance)
@@ -42,10 +43,8 @@ def _merits(measures: dict[int, tuple[float, float, float]]) -> dict[int, float]
 
     Modularity rules out a split that leaves out most of the structure, however stable it is.
     """
-    numbers, (together, apart, stability) = (
-        np.array(list(measures)),
-        np.maximum(np.array(list(measures.values())).T, 1e-3),
-    )
+    numbers = np.array(list(measures))
+    (together, apart, stability) = np.maximum(np.array(list(measures.values())).T, 1e-3)
     merits = np.log(apart) - 2.2 * (1 - together / together.max()) ** 2 - 0.65 * np.log(1.55 - stability)
     merits -= 0.04 * np.log(numbers) + 0.04 * np.log(np.maximum(numbers / 12, 1)) ** 2
     return dict(sorted(zip(measures, merits.tolist(), strict=True)))
@@ -70,7 +69,8 @@ def choose_number(space: Space, on_done: Callable[[int, int], None]) -> int:
             break
         merits = judge([number])
     for _ in range(3):  # a peak is narrowed down; a plateau is not worth it
-        tried, best = list(merits), max(merits, key=merits.__getitem__)
+        tried = list(merits)
+        best = max(merits, key=merits.__getitem__)
         sides = tried[max(tried.index(best) - 1, 0)], tried[min(tried.index(best) + 1, len(tried) - 1)]
         if merits[best] - min(map(merits.__getitem__, sides)) > 2 * _NEAR_TIE:
             merits = judge((best + side) // 2 for side in sides)

@@ -8,11 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, Sparse
-from antmap.kernel import kernel
+from antmap.common.arrays import Floats, Ints, Sparse
+from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.vectors.products import csr_parts, sparse_times
-from antmap.vectors.weights import row_sums
+from antmap.vectors.weights import row_squares
+
+_NO_LENGTH = 1e-3  # the least squared length of a sum; below it there is only rounding noise
 
 
 @kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], f4[:, ::1])")
@@ -36,16 +38,19 @@ def _sweep(
             products[topic] = 0
         own = 0.0
         for entry in range(starts[page], starts[page + 1]):
-            value, column = values[entry], columns[entry]
+            value = values[entry]
+            column = columns[entry]
             own += value * value
             for topic in range(len(products)):
                 products[topic] += value * sums[column, topic]
         without = max(squares[home] - 2 * products[home] + own, 0)
-        best, best_gain = home, np.sqrt(squares[home]) - np.sqrt(without) + 1e-6
+        best = home
+        best_gain = np.sqrt(squares[home]) - np.sqrt(without) + 1e-6
         for topic in range(len(sizes)):
             gain = np.sqrt(max(squares[topic] + 2 * products[topic] + own, 0)) - np.sqrt(squares[topic])
             if gain > best_gain and topic != home:
-                best, best_gain = topic, gain
+                best = topic
+                best_gain = gain
         if best != home:
             for entry in range(starts[page], starts[page + 1]):
                 sums[columns[entry], home] -= values[entry]
@@ -71,47 +76,58 @@ def refine(rows: Sparse, labels: Ints, sweeps: int = 12) -> Ints:
     """Labels after pages have moved one at a time until next to none does. No topic is emptied."""
     refined = labels.astype(np.int64)
     sums, squares = _topic_sums(rows, refined)
-    parts, sizes = csr_parts(rows), np.bincount(refined)
+    parts = csr_parts(rows)
+    sizes = np.bincount(refined)
     for _ in range(sweeps):
         if _sweep(*parts, refined, sums, squares, sizes) <= len(labels) // 500:
             break
     return refined
 
 
+def centre_cosines(products: Floats, squares: Floats, homes: Ints, own_squares: Floats) -> Floats:
+    """(pages, groups): cosines to the groups' centres, from the products with their sums and their squared lengths.
+
+    `homes` has the group whose sum holds each page, or -1. A page is left out of its own centre.
+    """
+    cosines: Floats = products / np.sqrt(np.maximum(squares, _NO_LENGTH))
+    pages = np.flatnonzero(homes >= 0)
+    at_home = products[pages, homes[pages]]
+    others_square = squares[homes[pages]] - 2 * at_home + own_squares[pages]
+    cosines[pages, homes[pages]] = (at_home - own_squares[pages]) / np.sqrt(np.maximum(others_square, _NO_LENGTH))
+    return cosines
+
+
+def lead_over_others(cosines: Floats, groups: Ints) -> tuple[Floats, Floats]:
+    """Each page's cosine to its group, and how much less that to the next best is. The cosines are used up."""
+    pages = np.arange(len(groups))
+    fit = cosines[pages, groups]
+    cosines[pages, groups] = 0
+    return fit, fit - cosines.max(axis=1)
+
+
 def _judge(rows: Sparse, labels: Ints, summarise: Callable[[Floats, Ints], Floats]) -> Floats:
     """`summarise` the cosines of pages to each topic's centre, with each page left out of its own, block by block."""
-    topics, (sums, squares) = int(labels.max()) + 1, _topic_sums(rows, labels)
+    topics = int(labels.max()) + 1
+    (sums, squares) = _topic_sums(rows, labels)
 
     def block_summary(block: slice) -> Floats:
-        some, homes = rows[block], labels[block]
-        products, pages = sparse_times(some, sums)[:, :topics], np.arange(len(homes))
-        own, at_home = row_sums(np.square(some.data), some.indptr), products[pages, homes]
-        cosines: Floats = products / np.sqrt(np.maximum(squares[:topics], 1e-3))
-        cosines[pages, homes] = (at_home - own) / np.sqrt(np.maximum(squares[homes] - 2 * at_home + own, 1e-3))
+        some = rows[block]
+        homes = labels[block]
+        products = sparse_times(some, sums)[:, :topics]
+        cosines = centre_cosines(products, squares[:topics], homes, row_squares(some))
         return summarise(cosines, homes)
 
     return np.concatenate(map_blocks(block_summary, len(labels), 8192))
 
 
-def best_topics(rows: Sparse, labels: Ints) -> tuple[Ints, Floats, Floats]:
-    """For each page the topic with the nearest centre, the cosine to that, and the cosine to its own."""
-
-    def summarise(cosines: Floats, homes: Ints) -> Floats:
-        return np.column_stack([cosines.argmax(axis=1), cosines.max(axis=1), cosines[np.arange(len(homes)), homes]])
-
-    best, nearest, own = _judge(rows, labels, summarise).T
-    return best.astype(np.int64), nearest, own
+def best_topics(rows: Sparse, labels: Ints) -> Ints:
+    """For each page the topic with the nearest centre."""
+    return _judge(rows, labels, lambda cosines, _: cosines.argmax(axis=1)).astype(np.int64)
 
 
 def fit_and_margin(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
     """Each page's cosine to its own topic, and how much less that to the next best is."""
-
-    def summarise(cosines: Floats, homes: Ints) -> Floats:
-        at_home = cosines[np.arange(len(homes)), homes]
-        cosines[np.arange(len(homes)), homes] = 0
-        return np.column_stack([at_home, at_home - cosines.max(axis=1)])
-
-    fit, margin = _judge(rows, labels, summarise).T
+    fit, margin = _judge(rows, labels, lambda cosines, homes: np.column_stack(lead_over_others(cosines, homes))).T
     return fit, margin
 
 
@@ -123,7 +139,7 @@ def cohesion(rows: Sparse, labels: Ints) -> float:
 def nearest_topics(known_rows: Sparse, labels: Ints, rows: Sparse) -> tuple[Ints, Floats]:
     """For other rows, the topic of `known_rows` with the nearest centre, and the cosine to it."""
     sums, squares = _topic_sums(known_rows, labels)
-    sums /= np.sqrt(np.maximum(squares, 1e-3)).astype(np.float32)
+    sums /= np.sqrt(np.maximum(squares, _NO_LENGTH)).astype(np.float32)
 
     def nearest(block: slice) -> tuple[Ints, Floats]:
         cosines = sparse_times(rows[block], sums)[:, : labels.max() + 1]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from antmap.arrays import Ints, largest_first, members, spread_sample, unit_rows
+from antmap.common.arrays import Ints, largest_first, members, spread_sample, unit_rows
 from antmap.parallel import map_threads
 from antmap.partition.kmeans import kmeans
 from antmap.partition.refine import nearest_topics, refine
+from antmap.records.topics import NO_SUBTOPIC
 from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import Space
 
-NO_SUBTOPIC = -1
 _LEAST_PAGES = 40
 _LEAST_PART = 5
 _MOST_PARTS = 12

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Floats, Ints
+from antmap.common.arrays import Floats, Ints
 from antmap.parallel import map_threads
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.kmeans import continue_kmeans, kmeans

@@ -1,1 +1,1 @@
-"""Files and tables that are drawn from a result."""
+"""Files and tables that are drawn from an atlas."""

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from antmap.errors import AntmapError, UsageError
-from antmap.film import Film
+from antmap.common.arrays import Ints
+from antmap.common.errors import AntmapError, UsageError
+from antmap.records.film import Film
 from antmap.report.figure import draw_tiles
 from antmap.report.layout import NO_REGION, region_colours, to_grid
 
@@ -15,14 +16,13 @@ _ANT = "#000000"
 _FRAME_MILLISECONDS = 90
 
 
-def write_animation(film: Film, path: Path) -> None:
-    assert film.topics is not None
-    colours = region_colours(to_grid(film.pages[-1], film.topics))
+def write_animation(film: Film, topics: Ints, path: Path) -> None:
+    colours = region_colours(to_grid(film.pages[-1], topics))
     side = max(int(cells.max()) for cells in film.pages + film.ants) + 1
     frames = []
     for number, cells in enumerate(film.pages):
         grid = np.full((side + 2, side + 2), NO_REGION)
-        grid[cells[:, 1] + 1, cells[:, 0] + 1] = film.topics
+        grid[cells[:, 1] + 1, cells[:, 0] + 1] = topics
         for ants in film.ants[number : number + 1]:
             grid[ants[:, 1] + 1, ants[:, 0] + 1] = len(colours)
         frames.append(draw_tiles(grid, [*colours, _ANT], max(_PIXELS // side, 1)))

@@ -1,7 +1,7 @@
 """The experiment's files: the paper's tables 3 to 5 as CSV, and its figures 1 to 4."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -34,12 +34,16 @@ def writers(experiment: Experiment) -> dict[str, Callable[[Path], object]]:
     main = [trial for trial in trials if trial.table == "dimensions" and trial.setting == experiment.main_dimensions]
     keys = "table", "setting", "distance"
     write: tuple[Callable[[Path], object], ...] = (
-        lambda path: write_csv(path, (*keys, "runs", "f", "f_spread", "nmi", "heaps"), means),
-        lambda path: write_csv(path, (*keys, "run", "f", "nmi", "heaps"), runs),
+        lambda path: write_csv(path, _by_column((*keys, "runs", "f", "f_spread", "nmi", "heaps"), means)),
+        lambda path: write_csv(path, _by_column((*keys, "run", "f", "nmi", "heaps"), runs)),
         lambda path: _draw_grids(main, experiment.labels).save(path, "PNG"),
         lambda path: _draw_runs(main).save(path, "PNG"),
     )
     return dict(zip(FILES, write, strict=True))
+
+
+def _by_column(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> dict[str, Sequence[object]]:
+    return dict(zip(headings, zip(*rows, strict=True), strict=True))
 
 
 def _font(text: str = "") -> ImageFont.FreeTypeFont:
@@ -49,7 +53,8 @@ def _font(text: str = "") -> ImageFont.FreeTypeFont:
 def _legend(pen: ImageDraw.ImageDraw, names: list[str], top: int, width: int) -> None:
     for number, name in enumerate(names):
         row, column = divmod(number, 4)
-        x, y = _MARGIN + column * (width - 2 * _MARGIN) // 4, top + 26 * row
+        x = _MARGIN + column * (width - 2 * _MARGIN) // 4
+        y = top + 26 * row
         pen.rounded_rectangle((x, y - 7, x + 14, y + 7), 3, nth_colour(number))
         pen.text((x + 22, y), name[:26] or "no label", INK, _font(name), anchor="lm")
 
@@ -61,7 +66,8 @@ def _draw_grids(trials: list[Trial], labels: list[str]) -> Image.Image:
     image = Image.new("RGB", size, PAPER)
     pen = ImageDraw.Draw(image)
     for number, trial in enumerate(trials):
-        run, left = trial.runs[0], _MARGIN + number * (_PANEL + _MARGIN)
+        run = trial.runs[0]
+        left = _MARGIN + number * (_PANEL + _MARGIN)
         assert run.cells is not None
         grid = to_grid(run.cells, classes)
         tiles = draw_tiles(grid, [nth_colour(n) for n in range(len(names))], max(_PANEL // max(grid.shape), 1))
@@ -77,7 +83,8 @@ def _draw_grids(trials: list[Trial], labels: list[str]) -> Image.Image:
 def _draw_runs(trials: list[Trial]) -> Image.Image:
     """Figure 4: F in each run."""
     image = Image.new("RGB", (900, 520), PAPER)
-    pen, runs = ImageDraw.Draw(image), len(trials[0].runs)
+    pen = ImageDraw.Draw(image)
+    runs = len(trials[0].runs)
     pen.text((_MARGIN, 30), f"F in each run, at {trials[0].setting} dimensions", INK, _font(), anchor="lm")
 
     def point(run: float, f: float) -> tuple[float, float]:

@@ -9,19 +9,23 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
-from antmap.arrays import Ints
-from antmap.errors import AntmapWarning
+from antmap.common.arrays import Ints
+from antmap.common.errors import AntmapWarning
+from antmap.common.wording import counted
 from antmap.report.fonts import font_for, load_font
 from antmap.report.layout import NO_REGION, Layout
-from antmap.result import Result
+from antmap.store.state import State
 
 Box: TypeAlias = tuple[float, float, float, float]
 
 PAPER = (252, 251, 248)
 INK = (28, 32, 40)
-_SEA, _SHALLOWS, _FAINT = (226, 236, 242), (246, 247, 241), (110, 116, 126)
+_SEA = (226, 236, 242)
+_SHALLOWS = (246, 247, 241)
+_FAINT = (110, 116, 126)
 _SIZE = 2080, 1170  # a slide
-_MAP_WIDTH, _MARGIN = 1400, 45
+_MAP_WIDTH = 1400
+_MARGIN = 45
 _LARGEST_TILE = 90
 _FONT_SIZES = (30, 26, 22, 19, 16, 14)
 _LEGEND_ROWS = 30
@@ -76,19 +80,19 @@ def _draw_land(image: Image.Image, layout: Layout) -> tuple[float, tuple[int, in
     return scale, corner
 
 
-def write_figure(result: Result, layout: Layout, path: Path) -> None:
+def write_figure(state: State, layout: Layout, path: Path) -> None:
     image = Image.new("RGB", _SIZE, PAPER)
     scale, corner = _draw_land(image, layout)
-    places = [place for place, topic in enumerate(result.topics) if topic.subtopic is None]
-    places.sort(key=lambda place: -result.topics[place].pages)
-    names = {place: result.topics[place].name for place in places}
+    places = [place for place, topic in enumerate(state.topics) if topic.subtopic is None]
+    places.sort(key=lambda place: -state.topics[place].pages)
+    names = {place: state.topics[place].name for place in places}
     lacking = [place for place in places if font_for(names[place]) is None]
-    names |= {place: f"Topic {result.topics[place].topic}" for place in lacking}
+    names |= {place: f"Topic {state.topics[place].topic}" for place in lacking}
     taken: list[Box] = []
     for place in places:
         x, y = (layout.anchors[place] + 0.5) * scale + corner
-        _draw_name(image, names[place], (x, y), math.sqrt(result.topics[place].pages) * scale, taken)
-    _draw_legend(image, [(names[place], result.topics[place].pages, layout.colours[place]) for place in places])
+        _draw_name(image, names[place], (x, y), math.sqrt(state.topics[place].pages) * scale, taken)
+    _draw_legend(image, [(names[place], state.topics[place].pages, layout.colours[place]) for place in places])
     image.save(path, compress_level=1)
     if lacking:
         message = f"{path.name}: no installed font can draw {len(lacking)} of the names; install Noto Sans"
@@ -96,9 +100,12 @@ def write_figure(result: Result, layout: Layout, path: Path) -> None:
 
 
 def _draw_legend(image: Image.Image, rows: list[tuple[str, int, str]]) -> None:
-    pen, left, right = ImageDraw.Draw(image), _MAP_WIDTH + _MARGIN, image.width - _MARGIN
-    plain, pages = font_for("0") or "", sum(count for _, count, _ in rows)
-    heading = f"{pages:,} page{'s' * (pages > 1)} in {len(rows):,} topic{'s' * (len(rows) > 1)}"
+    pen = ImageDraw.Draw(image)
+    left = _MAP_WIDTH + _MARGIN
+    right = image.width - _MARGIN
+    plain = font_for("0") or ""
+    pages = sum(count for _, count, _ in rows)
+    heading = f"{counted(pages, 'page')} in {counted(len(rows), 'topic')}"
     pen.text((left, 80), heading, INK, load_font(plain, 34), anchor="ls")
     if len(rows) > _LEGEND_ROWS:
         rest = rows[_LEGEND_ROWS - 1 :]
@@ -106,7 +113,8 @@ def _draw_legend(image: Image.Image, rows: list[tuple[str, int, str]]) -> None:
     step = min((image.height - 150) // len(rows), 52)
     size = 22 if step > 40 else 19
     for number, (name, count, colour) in enumerate(rows):
-        y, font = 135 + number * step, load_font(font_for(name) or "", size)
+        y = 135 + number * step
+        font = load_font(font_for(name) or "", size)
         while font.getlength(name) > right - left - 130:
             name = name.removesuffix("...")[:-1] + "..."
         pen.rounded_rectangle((left, y - 10, left + 20, y + 10), 5, colour)
@@ -122,7 +130,8 @@ def _draw_name(image: Image.Image, name: str, centre: tuple[float, float], width
     attempts = [(size, phrases) for size in fitting[:-1]] + [(size, phrases[:1]) for size in _FONT_SIZES[-2:]]
     for size, lines in attempts:
         font = load_font(file, size)
-        half_width, half_height = max(map(font.getlength, lines)) / 2 + 4, 0.6 * size * len(lines) + 2
+        half_width = max(map(font.getlength, lines)) / 2 + 4
+        half_height = 0.6 * size * len(lines) + 2
         for right, down in (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (0, -2), (0, 2):
             x = min(max(centre[0] + right * width / 4, half_width), _MAP_WIDTH - half_width)
             y = centre[1] + down * width / 5

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, members
-from antmap.result import Result
+from antmap.common.arrays import Floats, Ints, members
+from antmap.store.state import State
 
 NO_REGION = -1
 # Paul Tol's and Okabe and Ito's hues, which readers with the common kinds of colour blindness can tell apart.
@@ -20,7 +20,7 @@ _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
 
 @dataclass(frozen=True)
 class Layout:
-    """Topics are indices into `Result.main_topics`, whose numbers may have gaps. Regions index `Result.topics`."""
+    """Topics are indices into `State.main_topics`, whose numbers may have gaps. Regions index `State.topics`."""
 
     cells: Ints  # (pages, 2), moved so that the map starts at 0, 0
     topics: Ints  # for each page
@@ -30,17 +30,19 @@ class Layout:
     anchors: Floats  # (regions, 2): the heart of each
 
 
-def lay_out(result: Result) -> Layout:
-    places = {(topic.topic, topic.subtopic): place for place, topic in enumerate(result.topics)}
-    main_places = [places[topic.topic, None] for topic in result.main_topics]
+def lay_out(state: State) -> Layout:
+    places = {topic.key: place for place, topic in enumerate(state.topics)}
+    main_places = [places[topic.key] for topic in state.main_topics]
     parents = np.searchsorted(main_places, np.arange(len(places)), "right") - 1
-    cells = np.array([(page.x, page.y) for page in result.pages])
+    cells = state.pages.cells
     cells -= cells.min(axis=0)
-    regions = np.array([places[page.topic, page.subtopic] for page in result.pages])
+    regions = np.array(
+        [places[key] for key in zip(state.pages.topic.tolist(), state.pages.subtopic.tolist(), strict=True)]
+    )
     topics = parents[regions]
     hues = region_colours(to_grid(cells, topics))
     colours = [
-        _shade(hues[parent], topic.subtopic) for topic, parent in zip(result.topics, parents.tolist(), strict=True)
+        _shade(hues[parent], topic.subtopic) for topic, parent in zip(state.topics, parents.tolist(), strict=True)
     ]
     hearts = anchors(cells, regions)
     hearts[main_places] = anchors(cells, topics)
@@ -60,7 +62,8 @@ def to_grid(cells: Ints, labels: Ints) -> Ints:
 
 def _shifted(grid: Ints) -> list[Ints]:
     """The grid as seen from each of a cell's eight neighbours."""
-    padded, (height, width) = np.pad(grid, 1, constant_values=NO_REGION), grid.shape
+    padded = np.pad(grid, 1, constant_values=NO_REGION)
+    (height, width) = grid.shape
     return [padded[1 + down : 1 + down + height, 1 + right : 1 + right + width] for down, right in _STEPS]
 
 
@@ -74,7 +77,8 @@ def anchors(cells: Ints, labels: Ints) -> Floats:
     found = np.zeros((labels.max() + 1, 2))
     for label, pages in enumerate(members(labels)):
         if len(pages):
-            depths, own = depth[cells[pages, 1], cells[pages, 0]], cells[pages]
+            depths = depth[cells[pages, 1], cells[pages, 0]]
+            own = cells[pages]
             is_near = np.abs(own - own[depths.argmax()]).max(axis=1) <= np.sqrt(len(pages))
             found[label] = own[is_near & (depths >= 0.7 * depths.max())].mean(axis=0)
     return found

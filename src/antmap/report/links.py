@@ -1,21 +1,20 @@
 """Where a report may link a page to."""
 
-from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from antmap import urls
-from antmap.result import PlacedPage, Result
+from antmap.common import urls
+from antmap.store.state import State
 
 
-def page_linker(result: Result, folder: Path | None) -> Callable[[PlacedPage], str]:
-    """For a report in `folder`: a page's web address, else the relative path to its file, else ""."""
-    paths = {source.name: source.path_from(folder) for source in result.sources} if folder else {}
+def page_links(state: State, folder: Path | None) -> list[str]:
+    """For a report in `folder`: each page's web address, else the relative path to its file, else ""."""
+    paths = {source.name: source.path_from(folder) for source in state.sources} if folder else {}
 
-    def link(page: PlacedPage) -> str:
-        if urls.is_web(page.url):
-            return page.url
+    def link(url: str, source: str, file: str) -> str:
+        if urls.is_web(url):
+            return url
         # Quoting also keeps a colon in a name from being read as a scheme.
-        return quote(f"{paths[page.source]}/{page.file}") if page.file and paths.get(page.source) else ""
+        return quote(f"{paths[source]}/{file}") if file and paths.get(source) else ""
 
-    return link
+    return list(map(link, state.pages.url, state.pages.source, state.pages.file))

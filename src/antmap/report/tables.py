@@ -2,54 +2,57 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from antmap.result import Result
+from antmap.records.kept import kept_headings
+from antmap.records.pages import PAGE_COLUMNS
+from antmap.store.state import State
 
-PAGE_COLUMNS = (
-    *("id", "url", "title", "topic", "topic_name", "subtopic", "subtopic_name", "confidence", "x", "y"),
-    *("language", "date", "word_count", "duplicate_of", "flags", "source"),
-)
 TOPIC_COLUMNS = ("topic", "subtopic", "name", "pages", "keywords", "typical_pages")
 SKIP_COLUMNS = ("id", "reason", "source")
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 
 
-def kept_columns(result: Result) -> dict[str, str]:
-    """The heading of each kept column. One whose name antmap uses itself gets `kept_` in front."""
-    headings: dict[str, str] = {}
-    for name in dict.fromkeys(name for page in result.pages for name in page.kept):
-        heading = name
-        while heading.lower() in PAGE_COLUMNS or heading in headings.values():
-            heading = f"kept_{heading}"
-        headings[name] = heading
-    return headings
+def page_table(state: State, more: Sequence[str] = ()) -> dict[str, list[Any]]:
+    """The exact values of pages.csv by heading, in the order of the input. `more` columns follow the kept ones."""
+    pages = state.pages.as_given()
+    table = {name: pages.values(name, state.topics) for name in PAGE_COLUMNS}
+    for name, heading in kept_headings(state.pages.kept, own=(*PAGE_COLUMNS, *more)).items():
+        table[heading] = [cells.get(name, "") for cells in pages.kept]
+    return table | {name: pages.values(name, state.topics) for name in more}
 
 
-def page_table(result: Result) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-    """The headings and the rows of the pages, with exact values."""
-    kept, values = kept_columns(result), attrgetter(*PAGE_COLUMNS)
-    rows = (values(page) + tuple(page.kept.get(name, "") for name in kept) for page in result.pages_as_given())
-    return [*PAGE_COLUMNS, *kept.values()], rows
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        value = "; ".join(value)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _cells(row: Sequence[object]) -> list[object]:
-    joined = ("; ".join(value) if isinstance(value, list) else value for value in row)
-    return [f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value for value in joined]
+def _column(values: Sequence[object]) -> Sequence[object]:
+    """Most columns hold no list and no formula, which one pass over their first characters shows."""
+    kinds = set(map(type, values))
+    if kinds <= {int, float, type(None)}:
+        return values
+    if kinds == {str} and all(first.isalnum() for first in {str(value)[:1] for value in values} - {""}):
+        return values
+    return list(map(_cell, values))
 
 
-def write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_csv(path: Path, table: Mapping[str, Sequence[object]]) -> None:
     """UTF-8 with the mark that Excel needs, and with no cell that would run as a formula."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(_cells(headings))
+        csv.writer(file).writerow(_column(list(table)))
         # Quotes keep a cell whole where a spreadsheet also splits at semicolons or tabs.
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cells, rows))
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(*map(_column, table.values()), strict=True))
 
 
-def write_tables(result: Result, folder: Path) -> None:
-    write_csv(folder / "pages.csv", *page_table(result))
-    write_csv(folder / "topics.csv", TOPIC_COLUMNS, map(attrgetter(*TOPIC_COLUMNS), result.topics))
-    write_csv(folder / "skipped.csv", SKIP_COLUMNS, map(attrgetter(*SKIP_COLUMNS), result.skipped))
+def _table_of(records: Sequence[object], names: Sequence[str]) -> dict[str, list[object]]:
+    return {name: [getattr(record, name) for record in records] for name in names}
+
+
+def write_tables(state: State, folder: Path) -> None:
+    write_csv(folder / "pages.csv", page_table(state))
+    write_csv(folder / "topics.csv", _table_of(state.topics, TOPIC_COLUMNS))
+    write_csv(folder / "skipped.csv", _table_of(state.skipped, SKIP_COLUMNS))

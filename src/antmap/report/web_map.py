@@ -4,9 +4,11 @@ import base64
 import hashlib
 import html
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import count
@@ -15,17 +17,34 @@ from typing import Any
 
 import numpy as np
 
+from antmap.records.kept import kept_headings
+from antmap.records.pages import PAGE_COLUMNS
 from antmap.report.layout import PALETTE, Layout, lay_out
-from antmap.report.links import page_linker
-from antmap.report.tables import kept_columns
-from antmap.result import Result
+from antmap.report.links import page_links
+from antmap.store.state import State
 
 # In the order in which they need each other. They are modules for the sake of linting, and are joined as they stand.
 _SCRIPTS = ("dom", "data", "colours", "camera", "land", "labels", "csv", "panel", "sidebar", "controls", "main")
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
-# Up to so many pages: the characters of each excerpt and title, and whether words and similar pages are carried.
-_DETAIL = ((20_000, 240, 500, True), (60_000, 80, 120, True), (250_000, 0, 70, False), (float("inf"), 0, 30, False))
-_MOST_LINKS = 300_000
+_MOST_LINKS = 300_000  # about 4 MB of the file
+
+
+@dataclass(frozen=True)
+class _Tier:
+    """What the map carries for each page, so that the file stays small enough to mail or to open."""
+
+    most_pages: float
+    excerpt_characters: int
+    title_characters: int
+    has_words_and_similar: bool
+
+
+_TIERS = (
+    _Tier(20_000, 240, 500, True),
+    _Tier(60_000, 80, 120, True),
+    _Tier(250_000, 0, 70, False),
+    _Tier(math.inf, 0, 30, False),
+)
 
 
 def _coded(values: Iterable[str]) -> dict[str, list[Any]]:
@@ -35,47 +54,53 @@ def _coded(values: Iterable[str]) -> dict[str, list[Any]]:
     return {"values": list(numbers), "codes": codes if len(numbers) > 1 else []}
 
 
-def _data(result: Result, layout: Layout, folder: Path | None) -> dict[str, Any]:
-    pages, link, edges = result.pages, page_linker(result, folder), result.contents.edges
-    excerpt, title, has_detail = next(detail for most, *detail in _DETAIL if len(pages) <= most)
-    numbers = {page.id: number for number, page in enumerate(pages)}
+def _regions(state: State, layout: Layout) -> list[dict[str, Any]]:
+    return [
+        {
+            "topic": topic.topic,
+            "subtopic": topic.subtopic,
+            "name": topic.name,
+            "pages": topic.pages,
+            "keywords": topic.keywords,
+            "colour": colour,
+            "anchor": anchor,
+        }
+        for topic, colour, anchor in zip(state.topics, layout.colours, layout.anchors.round(1).tolist(), strict=True)
+    ]
+
+
+def _data(state: State, layout: Layout, folder: Path | None) -> dict[str, Any]:
+    pages = state.pages
+    edges = state.index.edges
+    tier = next(tier for tier in _TIERS if len(pages) <= tier.most_pages)
+    titles = pages.title if tier.excerpt_characters else np.where(pages.title == "", pages.excerpt, pages.title)
+    numbers = {id: number for number, id in enumerate(pages.id)}
     shown = np.sort(np.random.default_rng(0).permutation(len(edges.origins))[:_MOST_LINKS])
     return {
-        "name": ", ".join(source.name for source in result.sources[:3]),
+        "name": ", ".join(source.name for source in state.sources[:3]),
         "palette": PALETTE,
-        "regions": [
-            {
-                "topic": t.topic,
-                "subtopic": t.subtopic,
-                "name": t.name,
-                "pages": t.pages,
-                "keywords": t.keywords,
-                "colour": colour,
-                "anchor": anchor,
-            }
-            for t, colour, anchor in zip(result.topics, layout.colours, layout.anchors.round(1).tolist(), strict=True)
-        ],
+        "regions": _regions(state, layout),
         "x": layout.cells[:, 0].tolist(),
         "y": layout.cells[:, 1].tolist(),
         "region": layout.regions.tolist(),
-        "id": [page.id for page in pages],
-        "link": [1 if href == page.id else href for page in pages for href in [link(page)]],
-        "title": [(page.title or ("" if excerpt else page.excerpt))[: int(title)] for page in pages],
-        "excerpt": [page.excerpt[: int(excerpt)] for page in pages] if excerpt else [],
-        "confidence": [round(100 * page.confidence) for page in pages],
-        "length": [page.word_count for page in pages],
-        "words": [",".join(page.words) for page in pages] if has_detail else [],
-        "similar": [[numbers[id] for id in page.similar] for page in pages] if has_detail else [],
-        "original": {number: numbers[page.duplicate_of] for number, page in enumerate(pages) if page.duplicate_of},
+        "id": pages.id.tolist(),
+        "link": [1 if link == id else link for link, id in zip(page_links(state, folder), pages.id, strict=True)],
+        "title": [title[: tier.title_characters] for title in titles],
+        "excerpt": [text[: tier.excerpt_characters] for text in pages.excerpt] if tier.excerpt_characters else [],
+        "confidence": np.rint(100 * pages.confidence).astype(int).tolist(),
+        "length": pages.word_count.tolist(),
+        "words": list(map(",".join, pages.words)) if tier.has_words_and_similar else [],
+        "similar": [[numbers[id] for id in ids] for ids in pages.similar] if tier.has_words_and_similar else [],
+        "original": {number: numbers[id] for number, id in enumerate(pages.duplicate_of) if id},
         "links": [edges.origins[shown].tolist(), edges.targets[shown].tolist()],
-        "flags": _coded("; ".join(page.flags) for page in pages),
-        "fits": _coded(page.fits_section for page in pages),
-        "language": _coded(page.language for page in pages),
-        "date": _coded(page.date[:10] for page in pages),
-        "source": _coded(page.source for page in pages),
+        "flags": _coded(map("; ".join, pages.flags)),
+        "fits": _coded(pages.fits_section),
+        "language": _coded(pages.language),
+        "date": _coded(date[:10] for date in pages.date),
+        "source": _coded(pages.source),
         "kept": [
-            [heading, _coded(page.kept.get(name, "") for page in pages)]
-            for name, heading in kept_columns(result).items()
+            [heading, _coded(cells.get(name, "") for cells in pages.kept)]
+            for name, heading in kept_headings(pages.kept, own=PAGE_COLUMNS).items()
         ],
     }
 
@@ -92,15 +117,15 @@ def _template() -> tuple[str, str]:
     return before, after
 
 
-def web_map(result: Result, layout: Layout, folder: Path | None = None) -> str:
+def web_map(state: State, layout: Layout, folder: Path | None = None) -> str:
     """The page. With the `folder` that it will lie in, it also links to the pile's own files."""
-    data = json.dumps(_data(result, layout, folder), ensure_ascii=False, separators=(",", ":"))
+    data = json.dumps(_data(state, layout, folder), ensure_ascii=False, separators=(",", ":"))
     # With no "<" in it, no page's text can end the script element or open a comment there.
     return data.replace("<", "\\u003c").join(_template())
 
 
-def notebook_frame(result: Result) -> str:
+def notebook_frame(state: State) -> str:
     allowed = "allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox"
-    page = html.escape(web_map(result, lay_out(result)))
+    page = html.escape(web_map(state, lay_out(state)))
     style = "width: 100%; height: 640px; border: 0"
     return f'<iframe title="antmap" sandbox="{allowed}" style="{style}" srcdoc="{page}"></iframe>'

@@ -10,22 +10,26 @@ from urllib.parse import unquote
 
 import xlsxwriter
 
-from antmap import urls
-from antmap.report.links import page_linker
+from antmap.audit.flags import FLAGS, MISFILED, OFF_TOPIC, THIN
+from antmap.common import urls
+from antmap.records.pages import PlacedPage
+from antmap.records.topics import Topic
+from antmap.report.links import page_links
 from antmap.report.tables import TOPIC_COLUMNS, page_table
-from antmap.result import PlacedPage, Result, Topic
+from antmap.store.state import State
 
+# Excel's limits: the rows below a heading, the links in a sheet, and the lengths of a cell and of a link.
 MOST_ROWS = 1_048_575
 MOST_LINKS = 65_000
 _MOST_CHARACTERS = 32_767
 _LONGEST_LINK = 2000
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN = 60  # characters; a few such columns fill a screen
 _TOPIC_COLUMNS = (*TOPIC_COLUMNS, "orphans", "links_inside", "links_outside")
-_UNSURE = 0.05
+_UNSURE = 0.05  # a confidence at which the next best topic is as good
 _ADVICE = {
-    "off-topic": "It is far from every topic.",
-    "thin": "It has few words.",
-    "misfiled": "Its text belongs with the section {page.fits_section}.",
+    OFF_TOPIC: "It is far from every topic.",
+    THIN: "It has few words.",
+    MISFILED: "Its text belongs with the section {page.fits_section}.",
 }
 
 
@@ -105,24 +109,23 @@ def _to_review(page: PlacedPage) -> str:
     return " ".join(reasons or ["It lies between topics."] * (page.confidence < _UNSURE and not page.duplicate_of))
 
 
-def write_workbook(result: Result, path: Path, folder: Path) -> None:
+def write_workbook(state: State, path: Path, folder: Path) -> None:
     """`folder` is where the file will lie, from which it links to the pile's own files."""
-    link, pages = page_linker(result, folder), result.pages_as_given()
+    links = dict(zip(state.pages.id, page_links(state, folder), strict=True))
+    pages = state.pages.as_given().records(state.topics)
     by_id = {page.id: page for page in pages}
 
     def named(page: PlacedPage) -> tuple[_Link, str]:
-        return _Link(page.id, link(page)), page.title or page.excerpt[:80]
+        return _Link(page.id, links[page.id]), page.title or page.excerpt[:80]
 
     with xlsxwriter.Workbook(path, {"tmpdir": path.parent}) as book:
         book.set_properties({"author": "antmap", "title": "Content audit"})
-        writer, summary = _Writer(book), book.add_worksheet("Summary")
-        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside"), map(_topic_row, result.topics))
-        headings, rows = page_table(result)
-        page_rows = (
-            (named(page)[0], *row[1:], page.links_in, page.links_out, page.excerpt)
-            for page, row in zip(pages, rows, strict=True)
-        )
-        writer.table("Pages", [*headings, "links_in", "links_out", "excerpt"], page_rows)
+        writer = _Writer(book)
+        summary = book.add_worksheet("Summary")
+        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside"), map(_topic_row, state.topics))
+        table = page_table(state, ("links_in", "links_out", "excerpt"))
+        table["id"] = [_Link(id, links[id]) for id in table["id"]]
+        writer.table("Pages", list(table), zip(*table.values(), strict=True))
         copies = sorted((page for page in pages if page.duplicate_of), key=lambda page: page.duplicate_of)
         copy_rows = ((*named(page), page.flags[0], *named(by_id[page.duplicate_of])) for page in copies)
         writer.table("Duplicates", ("id", "title", "kind", "duplicate_of", "its_title"), copy_rows)
@@ -134,28 +137,28 @@ def write_workbook(result: Result, path: Path, folder: Path) -> None:
         writer.table(
             "To review", ("id", "title", "flags", "why", "topic_name", "confidence", "word_count"), review_rows
         )
-        pairs = ((*named(by_id[s.page]), *named(by_id[s.other]), s.similarity) for s in result.link_suggestions)
+        pairs = ((*named(by_id[s.page]), *named(by_id[s.other]), s.similarity) for s in state.link_suggestions)
         writer.table("Link suggestions", ("id", "title", "could_link_with", "its_title", "similarity"), pairs)
         writer.table(
-            "Skipped", ("id", "reason", "source"), ((skip.id, skip.reason, skip.source) for skip in result.skipped)
+            "Skipped", ("id", "reason", "source"), ((skip.id, skip.reason, skip.source) for skip in state.skipped)
         )
         writer.table(
-            "Summary", ("What", "How many"), [*_summary(result, len(review)), *writer.shortfalls.items()], summary
+            "Summary", ("What", "How many"), [*_summary(state, len(review)), *writer.shortfalls.items()], summary
         )
         summary.set_column(0, 0, 90)
 
 
-def _summary(result: Result, to_review: int) -> Iterator[tuple[str, object]]:
-    yield f"Pages of {', '.join(source.name for source in result.sources[:10])}", len(result.pages)
-    yield "Topics", len(result.main_topics)
-    yield "Subtopics", len(result.topics) - len(result.main_topics)
-    flags = Counter(flag for page in result.pages for flag in page.flags)
-    for flag in "duplicate", "near-duplicate", "thin", "off-topic", "misfiled":
+def _summary(state: State, to_review: int) -> Iterator[tuple[str, object]]:
+    yield f"Pages of {', '.join(source.name for source in state.sources[:10])}", len(state.pages)
+    yield "Topics", len(state.main_topics)
+    yield "Subtopics", len(state.topics) - len(state.main_topics)
+    flags = Counter(flag for flags in state.pages.flags for flag in flags)
+    for flag in FLAGS:
         yield f"Pages flagged {flag}", flags[flag]
     yield "Pages to review", to_review
-    yield "Links between pages", sum(page.links_out for page in result.pages)
-    yield "Pages to which no other links", sum(topic.orphans for topic in result.main_topics)
-    yield "Pairs of similar pages that do not link to each other", len(result.link_suggestions)
-    yield "Documents skipped", len(result.skipped)
-    yield from ((f"Not pages: {kind}", number) for kind, number in result.non_pages.items())
-    yield from ((note, None) for note in result.notes)
+    yield "Links between pages", int(state.pages.links_out.sum())
+    yield "Pages to which no other links", sum(topic.orphans for topic in state.main_topics)
+    yield "Pairs of similar pages that do not link to each other", len(state.link_suggestions)
+    yield "Documents skipped", len(state.skipped)
+    yield from ((f"Not pages: {kind}", number) for kind, number in state.non_pages.items())
+    yield from ((note, None) for note in state.all_notes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import uvicorn
 
-from antmap.errors import AntmapError
+from antmap.common.errors import AntmapError
 from antmap.server.app import create_app
 
 __all__ = ["create_app", "run_server"]

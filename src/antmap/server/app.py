@@ -11,48 +11,51 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from antmap.atlas import Atlas, cluster, load
-from antmap.errors import AntmapError
-from antmap.page import Page
+from antmap.common.errors import AntmapError
+from antmap.common.page import Page
+from antmap.common.version import __version__
+from antmap.records.pages import PlacedPage
+from antmap.records.topics import Topic
 from antmap.report.layout import lay_out
 from antmap.report.web_map import web_map
-from antmap.result import PlacedPage, Topic
-from antmap.search import Hit
+from antmap.search.searcher import Hit
 from antmap.server.docs import docs_page
 from antmap.server.guards import Guards
 from antmap.server.models import ClusterRequest, ClusterResponse, Group, Problem
-from antmap.store.database import atlas_file
-from antmap.version import __version__
+from antmap.store.snapshot import atlas_file
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in (400, 404, 413, 422)}
 
 
-class _Snapshot:
+class _Loaded:
     def __init__(self, atlas: Atlas) -> None:
         self.atlas = atlas
         self.pages = {page.id: page for page in atlas.pages}
 
     @cached_property
     def map(self) -> str:
-        return web_map(self.atlas.result, lay_out(self.atlas.result))
+        return web_map(self.atlas.state, lay_out(self.atlas.state))
 
 
 class _Stored:
     """The atlas on disk, loaded again whenever a command has replaced it."""
 
     def __init__(self, out: str | os.PathLike[str]) -> None:
-        self._file, self._lock = atlas_file(out), threading.Lock()
+        self._file = atlas_file(out)
+        self._lock = threading.Lock()
         self._stamp = self._read_stamp()
-        self._snapshot = _Snapshot(load(self._file))
+        self._loaded = _Loaded(load(self._file))
 
     def _read_stamp(self) -> tuple[int, int] | None:
         status = self._file.stat() if self._file.exists() else None
         return status and (status.st_ino, status.st_mtime_ns)
 
-    def __call__(self) -> _Snapshot:
+    def __call__(self) -> _Loaded:
         with self._lock:
             if (stamp := self._read_stamp()) not in (None, self._stamp):
-                self._snapshot, self._stamp = _Snapshot(load(self._file)), stamp
-            return self._snapshot
+                self._loaded = _Loaded(load(self._file))
+                self._stamp = stamp
+            return self._loaded
 
 
 def _atlas_routes(stored: _Stored) -> APIRouter:
@@ -65,7 +68,7 @@ def _atlas_routes(stored: _Stored) -> APIRouter:
     @routes.get("/topics")
     def topics() -> list[Topic]:
         """Each topic, followed by its subtopics."""
-        return stored().atlas.result.topics
+        return stored().atlas.state.topics
 
     @routes.get("/pages")
     def pages(
@@ -102,7 +105,13 @@ def _atlas_routes(stored: _Stored) -> APIRouter:
 def _group(request: ClusterRequest) -> ClusterResponse:
     pages = [Page(one.text or one.snippet, id=one.id, url=one.url, title=one.title) for one in request.documents]
     atlas = cluster(
-        pages, query=request.query, topics=request.topics, language=request.language, seed=request.seed, jobs=1
+        pages,
+        query=request.query,
+        topics=request.topics,
+        language=request.language,
+        seed=request.seed,
+        jobs=1,
+        text=False,
     )
     surest = sorted(atlas.pages, key=lambda page: -page.confidence)
     groups = []

@@ -26,7 +26,9 @@ class Guards:
         if host not in self._hosts:
             refusal = JSONResponse({"detail": "unknown Host; start the server with --allow-host NAME"}, 400)
             return await refusal(scope, receive, send)
-        declared, body, has_more = int(headers.get("content-length", 0)), bytearray(), True
+        declared = int(headers.get("content-length", 0))
+        body = bytearray()
+        has_more = True
         while has_more and max(declared, len(body)) <= MOST_REQUEST_BYTES:
             message = await receive()
             body += message.get("body", b"")

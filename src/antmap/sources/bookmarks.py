@@ -3,11 +3,12 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from w3lib.encoding import html_to_unicode
 
-from antmap import urls
-from antmap.page import Document, Entry, Notice, Skip
+from antmap.common import urls
+from antmap.common.page import Document, Entry, Notice, Skip
 from antmap.sources.dates import from_timestamp
 from antmap.sources.place import Place
 from antmap.sources.streams import Stream, read_whole
@@ -17,14 +18,34 @@ _BOOKMARK = re.compile(r'<a\s((?:"[^"]*"|[^">])*)>([^<]*)(?:</a>)?\s*(?:<dd>([^<
 _ATTRIBUTE = re.compile(r'\b(href|add_date|tags)="([^"]*)"', re.IGNORECASE)
 
 
-def read_bookmarks(stream: Stream, place: Place) -> Iterator[Entry]:
-    yield Notice(f"{place.inner_source}: bookmarks, so only their titles, notes and tags are read", is_warning=False)
-    for match in _BOOKMARK.finditer(html_to_unicode(None, read_whole(stream))[1]):
+@dataclass(frozen=True)
+class Bookmark:
+    url: str
+    title: str
+    notes: str  # its description and its tags
+    date: str
+
+
+def is_bookmark_export(text: str) -> bool:
+    return text.lstrip()[:40].upper().startswith("<!DOCTYPE NETSCAPE-BOOKMARK")
+
+
+def parse_bookmarks(text: str) -> Iterator[Bookmark]:
+    for match in _BOOKMARK.finditer(text):
         attributes = {name.lower(): html.unescape(value) for name, value in _ATTRIBUTE.findall(match[1])}
-        url, title = urls.without_credentials(attributes.get("href", "")), html.unescape(match[2])
-        if not urls.is_web(url):
-            yield Skip(title or url[:100], "a bookmark that does not lead to a web page", place.inner_source)
-            continue
-        text = f"{html.unescape(match[3] or '')}\n{attributes.get('tags', '')}".strip()
-        date = from_timestamp(attributes.get("add_date", ""))
-        yield Document(url, place.inner_source, "text", text, url, title, date)
+        yield Bookmark(
+            url=urls.without_credentials(attributes.get("href", "")),
+            title=html.unescape(match[2]),
+            notes=f"{html.unescape(match[3] or '')}\n{attributes.get('tags', '')}".strip(),
+            date=from_timestamp(attributes.get("add_date", "")),
+        )
+
+
+def read_bookmarks(stream: Stream, place: Place) -> Iterator[Entry]:
+    source = place.inner_source
+    yield Notice(f"{source}: bookmarks, so only their titles, notes and tags are read", is_warning=False)
+    for mark in parse_bookmarks(html_to_unicode(None, read_whole(stream))[1]):
+        if urls.is_web(mark.url):
+            yield Document(mark.url, source, "text", mark.notes, mark.url, mark.title, mark.date)
+        else:
+            yield Skip(mark.title or mark.url[:100], "a bookmark that does not lead to a web page", source)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from antmap.errors import UsageError
-from antmap.settings import Columns
+from antmap.common.errors import UsageError
+from antmap.common.settings import Columns
 
 # For each role, its usual names in ranks. Two names of the best rank present are ambiguous for text and HTML.
 _USUAL_NAMES = {
@@ -80,13 +80,15 @@ class Roles:
 
 def assign_roles(row: Mapping[str, object], columns: Columns) -> Roles:
     """The roles of the columns that `row` has."""
-    names, given = list(row), _given(columns)
+    names = list(row)
+    given = _given(columns)
     roles = {role: found for role, name in given.items() if (found := _find(name, names))}
     taken = set(roles.values())
     settled = {*given, *(("text", "html") if columns.text or columns.html else ())}
     candidates: dict[str, list[tuple[int, str]]] = {}
     for name in names:
-        usual, value = _usual(name), row[name]
+        usual = _usual(name)
+        value = row[name]
         # Some crawlers' exports call the media type "Content".
         is_media_type = isinstance(value, str) and _MEDIA_TYPE.fullmatch(value)
         if usual and usual[0] not in settled and name not in taken and not is_media_type:

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from antmap.errors import UsageError
+from antmap.common.errors import UsageError
 
 _START_OF_A_TIME = re.compile(r"\d{4}(-(0[1-9]|1[0-2]))?")
 _COMPACT = re.compile(r"\d{14}")

@@ -5,9 +5,9 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from antmap.errors import AntmapError
-from antmap.page import Document, Entry
-from antmap.settings import ReadOptions
+from antmap.common.errors import AntmapError
+from antmap.common.page import Document, Entry
+from antmap.common.settings import ReadOptions
 from antmap.sources.source import Source
 
 _MODULES = (

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from antmap import limits
-from antmap.errors import AntmapError, UsageError
-from antmap.page import Entry, NonPage
+from antmap.common import limits
+from antmap.common.errors import AntmapError, UsageError
+from antmap.common.page import Entry, NonPage
 from antmap.sources import kinds
 from antmap.sources.bookmarks import read_bookmarks
 from antmap.sources.mhtml import read_mhtml

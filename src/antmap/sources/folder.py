@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from antmap.page import Entry, NonPage
-from antmap.result import ATLAS_FILE, DRAWN_FILES
+from antmap.common.files import ATLAS_FILE, DRAWN_FILES
+from antmap.common.page import Entry, NonPage
 from antmap.sources import kinds
 from antmap.sources.files import left_out, read_file
 from antmap.sources.place import Place

@@ -9,10 +9,10 @@ import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from antmap import urls
-from antmap.errors import UsageError
-from antmap.page import Document, Entry
-from antmap.settings import ReadOptions
+from antmap.common import urls
+from antmap.common.errors import UsageError
+from antmap.common.page import Document, Entry
+from antmap.common.settings import ReadOptions
 from antmap.sources import kinds
 from antmap.sources.files import read_file
 from antmap.sources.folder import read_folder, read_path
@@ -75,7 +75,8 @@ class PipeSource(Source):
 class ObjectSource(Source):
     def __init__(self, objects: object, name: str | None = None) -> None:
         """Pages that are given the same `name` at different times are one source."""
-        self.name, self.key = name or "python", f"named {name}" if name else ""
+        self.name = name or "python"
+        self.key = f"named {name}" if name else ""
         self._objects = objects
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
@@ -108,7 +109,8 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
 def _short_names(paths: list[Path]) -> list[str]:
     """Each path's last name, with as many of its parents as tell it from the others."""
     names = dict.fromkeys(paths, "")
-    unnamed, depth = paths, 1
+    unnamed = paths
+    depth = 1
     while unnamed:
         holders: dict[str, list[Path]] = {}
         for path in unnamed:

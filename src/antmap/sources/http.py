@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fastwarc.stream_io import BrotliReader, ChunkedReader
 
-from antmap import limits
+from antmap.common import limits
 from antmap.sources.streams import READ_ERRORS, Unreadable, decompressed, read_up_to
 
 _STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")

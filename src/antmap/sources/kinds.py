@@ -2,11 +2,17 @@
 
 import re
 
-from antmap.page import Entry, Format, NonPage, Skip
+from antmap.common.page import Entry, Format, NonPage, Skip
+from antmap.sources.bookmarks import is_bookmark_export
 
-IMAGES, SCRIPTS, MEDIA, OTHER = "images", "scripts and styles", "media and fonts", "other files"
-CRAWLER_FILES, OWN_OUTPUT = "crawler's own files", "antmap's own files"
-OFFICE, BINARY = "office", "binary"
+IMAGES = "images"
+SCRIPTS = "scripts and styles"
+MEDIA = "media and fonts"
+OTHER = "other files"
+CRAWLER_FILES = "crawler's own files"
+OWN_OUTPUT = "antmap's own files"
+OFFICE = "office"
+BINARY = "binary"
 
 _SUFFIXES = {
     "html": "html htm xhtml xht shtml",
@@ -109,7 +115,7 @@ def sniff(head: bytes, claimed: str) -> str:
         if pattern.match(head):
             return claimed if kind == "zip" and claimed in ("workbook", OFFICE, OTHER) else kind
     text = markup(head)
-    if text.lstrip()[:40].upper().startswith("<!DOCTYPE NETSCAPE-BOOKMARK"):
+    if is_bookmark_export(text):
         return "bookmarks"
     if claimed != "markdown" and _HTML_START.match(text):
         return "html"

@@ -4,8 +4,8 @@ import email
 import re
 from collections.abc import Iterator
 
-from antmap import urls
-from antmap.page import Entry
+from antmap.common import urls
+from antmap.common.page import Entry
 from antmap.sources.dates import iso_date
 from antmap.sources.place import Place
 from antmap.sources.streams import Stream, Unreadable, read_whole

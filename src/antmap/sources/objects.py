@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from antmap import urls
-from antmap.errors import UsageError
-from antmap.page import Document, Entry, Page
-from antmap.settings import Columns
+from antmap.common import urls
+from antmap.common.errors import UsageError
+from antmap.common.page import Document, Entry, Page
+from antmap.common.settings import Columns
 from antmap.sources.dates import iso_date
 from antmap.sources.rows import Row, cell_text, read_rows
 

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from antmap.page import Entry, NonPage
+from antmap.common.page import Entry, NonPage
 from antmap.sources import kinds
 from antmap.sources.place import Place
 from antmap.sources.streams import READ_ERRORS, Stream, Unreadable, UntilFault, describe, seekable

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from antmap.page import Document, Format, Notice, Skip
-from antmap.settings import ReadOptions
+from antmap.common.page import Document, Format, Notice, Skip
+from antmap.common.settings import ReadOptions
 
 
 def printable(name: str) -> str:

@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from antmap import urls
-from antmap.errors import AntmapError, UsageError
-from antmap.extras import require
-from antmap.page import Entry
-from antmap.settings import ReadOptions
+from antmap.common import urls
+from antmap.common.errors import AntmapError, UsageError
+from antmap.common.extras import require
+from antmap.common.page import Entry
+from antmap.common.settings import ReadOptions
 from antmap.sources.files import left_out, read_file
 from antmap.sources.place import Place
 from antmap.sources.source import Source
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_SHARE_BYTES, _SHARE_FILES = 8 << 20, 50
+_SHARE_BYTES = 8 << 20
+_SHARE_FILES = 50
 _BLOCK_BYTES = 8 << 20
 
 
@@ -58,7 +59,8 @@ class RemoteFile:
 
 class RemoteSource(Source):
     def __init__(self, url: str) -> None:
-        self._url, self._label = url, urls.without_credentials(url)
+        self._url = url
+        self._label = urls.without_credentials(url)
         self.key = hashlib.sha256(self._label.rstrip("/").encode()).hexdigest()[:32]
         system, path = _file_system(url)
         is_pattern = "*" in path
@@ -84,7 +86,8 @@ class RemoteSource(Source):
             size += file_size
             if size >= _SHARE_BYTES or len(share) == _SHARE_FILES:
                 yield share
-                share, size = [], 0
+                share = []
+                size = 0
         if share:
             yield share
 

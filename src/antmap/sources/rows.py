@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from antmap import urls
-from antmap.page import Document, Entry, Notice, Skip
-from antmap.settings import Columns
+from antmap.common import urls
+from antmap.common.page import Document, Entry, Notice, Skip
+from antmap.common.settings import Columns
 from antmap.sources import kinds
 from antmap.sources.columns import Roles, assign_roles, check_columns
 from antmap.sources.dates import iso_date
@@ -59,15 +59,17 @@ def _document(row: Mapping[str, Any], roles: Roles, number: int, source: str) ->
         return cell_text(row[roles.names[role]]) if role in roles.names else ""
 
     url = urls.without_credentials(cell("url").strip())
-    id = urls.without_credentials(cell("id").strip()) or url or str(number)
+    own_id = urls.without_credentials(cell("id").strip()) or url
+    id = own_id or str(number)
     if not roles.has_content:
         return Skip(id, "the row has no text, HTML or title", source)
     if cell("status").strip().startswith(("3", "4", "5")):
         return Skip(id, f"the server gave no page (HTTP {cell('status').strip()})", source)
-    document = Document(id, source, "text", cell("text"), url, cell("title"))
+    document = Document(id, source, "text", cell("text"), url, cell("title"), is_numbered=not own_id)
     if not document.body.strip() and "html" in roles.names:
         markup = row[roles.names["html"]]
-        document.format, document.body = "html", markup if isinstance(markup, bytes) else cell_text(markup)
+        document.format = "html"
+        document.body = markup if isinstance(markup, bytes) else cell_text(markup)
     elif kinds.looks_like_html(str(document.body)):
         document.format = "html"
     if "date" in roles.names:
@@ -94,13 +96,17 @@ def read_rows(rows: Iterable[Row], source: str, label: str, columns: Columns) ->
         check_columns(list(dict.fromkeys(chain.from_iterable(known))), found, columns)
         used = Roles({role: name for roles in known.values() for role, name in roles.names.items()}, {})
         yield Notice(f"{source}: {used.describe()}", is_warning=False)
-    bad_rows, first_fault = 0, ""
+    bad_rows = 0
+    first_fault = ""
     for number, row in enumerate(chain(first, rows), 1):
         if isinstance(row, BadRow):
-            bad_rows, first_fault = bad_rows + 1, first_fault or row.reason
+            bad_rows = bad_rows + 1
+            first_fault = first_fault or row.reason
             yield Skip(str(number), row.reason, source)
         elif isinstance(row, Document):
-            row.id, row.source = row.id or row.url or str(number), source
+            row.is_numbered = not (row.id or row.url)
+            row.id = row.id or row.url or str(number)
+            row.source = source
             yield row
         else:
             yield _document(row, roles_of(row), number, source)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from antmap.page import Document, Entry
-from antmap.progress import Progress
-from antmap.settings import ReadOptions
+from antmap.common.page import Document, Entry
+from antmap.common.progress import Progress
+from antmap.common.settings import ReadOptions
 
 
 class Source:

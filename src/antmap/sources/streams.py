@@ -12,8 +12,8 @@ from typing import IO, Any, TypeAlias
 from fastwarc.stream_io import ZstdReader
 from frostwork.encoding import autodetect_encoding, bom_encoding, codec_name, decode
 
-from antmap import limits
-from antmap.errors import AntmapError
+from antmap.common import limits
+from antmap.common.errors import AntmapError
 
 Stream: TypeAlias = IO[bytes]
 
@@ -51,7 +51,8 @@ class UntilFault(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
+        data = self._head[: len(buffer)]
+        self._head = self._head[len(buffer) :]
         if not data and not self.fault:
             try:
                 data = self._read(len(buffer))
@@ -78,7 +79,8 @@ def decompressed(head: bytes, stream: Stream) -> UntilFault | None:
 
 def read_up_to(stream: Any, limit: int) -> bytes | None:
     """All of a stream, or None if it holds more than `limit` bytes."""
-    blocks, size = [], 0
+    blocks = []
+    size = 0
     while block := stream.read(_TEXT_BLOCK):
         blocks.append(block)
         size += len(block)

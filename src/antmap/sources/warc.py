@@ -8,8 +8,8 @@ from typing import Any
 
 from fastwarc.warc import ArchiveIterator
 
-from antmap import limits, urls
-from antmap.page import Document, Entry, NonPage, Skip
+from antmap.common import limits, urls
+from antmap.common.page import Document, Entry, NonPage, Skip
 from antmap.sources import kinds
 from antmap.sources.dates import iso_date
 from antmap.sources.http import decode_body, parse_response
@@ -62,7 +62,8 @@ def read_warc(stream: Stream, place: Place) -> Iterator[Entry]:
     magic = next((magic for magic in (GZIP_MAGIC, ZSTD_MAGIC) if head.startswith(magic)), b"WARC/1.")
     start: int | None = 0
     while start is not None:
-        offset, url = start, ""
+        offset = start
+        url = ""
         try:
             for raw in ArchiveIterator(_From(stream), parse_http=False, max_header_len=_LONGEST_HEAD):
                 offset = start + raw.stream_pos
@@ -127,7 +128,8 @@ def _next_record(stream: Stream, offset: int, magic: bytes) -> int | None:
 
 
 def read_arc(stream: Stream, place: Place) -> Iterator[Entry]:
-    offset, in_damage = 0, False
+    offset = 0
+    in_damage = False
     while line := stream.readline(_LONGEST_HEAD):
         if header := _ARC_HEADER.fullmatch(line):
             url, date, content_type, length = (field.decode("utf-8", "replace") for field in header.groups())
@@ -140,7 +142,8 @@ def read_arc(stream: Stream, place: Place) -> Iterator[Entry]:
             else:
                 yield Skip(record.url, "the archive is cut short in this record", place.inner_source)
                 yield place.warning(f"cut short in the record at byte {offset:,}")
-            offset, in_damage = offset + record.length, False
+            offset = offset + record.length
+            in_damage = False
         elif line.strip() and not in_damage:
             in_damage = True
             yield place.warning(f"damaged at byte {offset:,}; read on from the next record")
@@ -180,7 +183,8 @@ def _capture(record: _Record, source: str) -> Entry:
         answer = f"a redirect to {target}" if target else "the server gave no page"
         raise Unreadable(f"{answer} (HTTP {response.status})")
     document = Document(record.url, source, "revisit", b"", record.url, date=record.date, is_capture=True)
-    document.payload_digest, document.content_type = record.payload_digest, content_type
+    document.payload_digest = record.payload_digest
+    document.content_type = content_type
     if record.type == "revisit":
         return document
     if record.length - response.body_start > limits.PAGE_BYTES:

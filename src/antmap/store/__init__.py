@@ -1,1 +1,1 @@
-"""A result to and from its SQLite file, and the output folder around it."""
+"""An atlas's state, its SQLite file, and the output folder around that."""

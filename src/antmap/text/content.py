@@ -1,9 +1,10 @@
 """What extraction finds in a document of any format."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from antmap.urls import without_passwords
+from antmap.common.urls import without_passwords
 
 _LONGEST_TITLE = 500
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and their like lie inside words
@@ -15,13 +16,29 @@ class NoPage(Exception):
     """The document has no text of use. The message is the reason."""
 
 
+@dataclass(frozen=True, slots=True)
+class Body:
+    """A page's text in two forms. Each line of `text` that holds something is one of the `blocks`."""
+
+    text: str = ""  # for people to read, with its empty lines and indentation
+    blocks: list[str] = field(default_factory=list)  # paragraphs, headings, list items or lines, without spare spaces
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.blocks))
+
+
 @dataclass(slots=True)
 class Content:
     title: str
-    blocks: list[str]  # paragraphs, headings, list items or lines
+    body: Body
     url: str = ""  # the one that a saved page says that it came from
     base: str = ""
     links: dict[str, str] = field(default_factory=dict)  # as written but for the fragment, to its anchor text
+
+    @property
+    def blocks(self) -> list[str]:
+        return self.body.blocks
 
 
 def _visible(text: str) -> str:
@@ -33,10 +50,30 @@ def _visible(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def to_blocks(text: str) -> list[str]:
-    """The lines that hold something, with white space collapsed."""
-    lines = filter(None, map(str.strip, _visible(text).replace("\t", " ").replace("\xa0", " ").splitlines()))
-    return [" ".join(line.split()) if "  " in line else line for line in lines]
+def to_body(text: str) -> Body:
+    text = _visible(text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    lines = filter(None, map(str.strip, text.replace("\t", " ").replace("\xa0", " ").splitlines()))
+    return Body(text.lstrip("\n").rstrip(), [" ".join(line.split()) if "  " in line else line for line in lines])
+
+
+def without_blocks(text: str, is_dropped: Iterable[bool]) -> str:
+    """A body's text without some of its blocks."""
+    kept: list[str] = []
+    empty_lines = 0
+    verdicts = iter(is_dropped)
+    for line in text.splitlines():
+        if not line or line.isspace():
+            empty_lines += 1
+        elif next(verdicts):
+            empty_lines = min(empty_lines, 1)
+        else:
+            if kept:
+                kept += [""] * empty_lines
+            kept.append(line)
+            empty_lines = 0
+    return "\n".join(kept)
 
 
 def to_title(text: str) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from antmap.arrays import Ints, mix
-from antmap.kernel import kernel
+from antmap.common.arrays import Ints, mix
+from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.words import Words
 
@@ -20,14 +20,18 @@ def _sketch(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, hashe
     for page in range(len(sketches)):
         for bin_ in range(_BINS):
             least[bin_] = _EMPTY
-        seen, before, earlier = 0, np.uint64(0), np.uint64(0)
+        seen = 0
+        before = np.uint64(0)
+        earlier = np.uint64(0)
         for block in range(first_blocks[page], first_blocks[page + 1]):
             for place in range(starts[block], starts[block] + lengths[block]):
                 word = hashes[tokens[place]]
                 run = (word + np.uint64(3) * before + np.uint64(5) * earlier) * np.uint64(0x9E3779B97F4A7C15)
                 bin_ = int(run >> np.uint64(57))
                 least[bin_] = min(least[bin_], np.int64((run >> np.uint64(25)) & np.uint64(_EMPTY - 1)))
-                seen, before, earlier = seen + 1, word, before
+                seen += 1
+                earlier = before
+                before = word
         for bin_ in range(_BINS if seen >= _LEAST_WORDS else 0):
             # An empty bin borrows from another. Odd strides visit them all, and differ for the bins of a band.
             lender = bin_
@@ -86,3 +90,37 @@ def _join(roots: Ints, one: Ints, other: Ints) -> Ints:
         while (roots != roots[roots]).any():
             roots = roots[roots]
     return roots
+
+
+class CopyFinder:
+    """Looks up new pages among the pages of an atlas, each by itself."""
+
+    def __init__(self, fingerprints: Ints, sketches: Ints) -> None:
+        self._fingerprints = fingerprints
+        self._sketches = sketches
+        keys = _lookup_keys(fingerprints, sketches)
+        order = np.argsort(keys.ravel(), kind="stable")
+        self._keys = keys.ravel()[order]
+        self._pages = order // keys.shape[1]
+
+    def find(self, fingerprints: Ints, sketches: Ints, excluded: Ints) -> Ints:
+        """For each new page, the old one that it is most nearly a copy of, or -1. Each has one `excluded`, or -1."""
+        keys = _lookup_keys(fingerprints, sketches)
+        # The first two old pages with each key, since one may be excluded.
+        places = np.minimum(self._keys.searchsorted(keys)[..., None] + np.arange(2), len(self._keys) - 1)
+        is_hit = self._keys[places] == keys[..., None]
+        pairs = np.unique(np.nonzero(is_hit)[0] * len(self._sketches) + self._pages[places[is_hit]])
+        new, old = np.divmod(pairs, len(self._sketches))
+        likeness = ((sketches[new] == self._sketches[old]) & (sketches[new] > 0)).mean(axis=1)
+        likeness[fingerprints[new] == self._fingerprints[old]] = np.inf
+        copies = np.flatnonzero((likeness >= _LEAST_LIKENESS) & (old != excluded[new]))
+        copies = copies[np.argsort(-likeness[copies], kind="stable")]
+        pages, best = np.unique(new[copies], return_index=True)
+        found = np.full(len(keys), -1)
+        found[pages] = old[copies[best]]
+        return found
+
+
+def _lookup_keys(fingerprints: Ints, sketches: Ints) -> Ints:
+    """(pages, 33): a key for each band of the sketch, and the fingerprint. Copies share at least one."""
+    return np.column_stack([sketches.view(np.uint64), fingerprints.view(np.uint64)])

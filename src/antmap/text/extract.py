@@ -4,11 +4,11 @@ import re
 
 from w3lib.encoding import html_to_unicode
 
-from antmap.errors import AntmapError
-from antmap.extras import require
-from antmap.page import Document
-from antmap.text.content import Content, NoPage, to_blocks, to_title
-from antmap.text.html import read_html
+from antmap.common.errors import AntmapError
+from antmap.common.extras import require
+from antmap.common.page import Document
+from antmap.text.content import Content, NoPage, to_body, to_title
+from antmap.text.html import parser_faults, read_html
 
 NO_WORDS = "has no words"
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ ?[:=].*?)\n\1\r?\n", re.DOTALL)
@@ -18,12 +18,7 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 def extract(document: Document, *, whole: bool = False) -> Content:
     """Raises `NoPage`, with the reason, for a document that has no text of use."""
-    try:
-        content = _parse(document, whole)
-    except NoPage:
-        raise
-    except Exception as error:  # whatever one page does to a parser, the others must still be read
-        raise NoPage(f"the parser failed on it, or passed the limit on its memory: {str(error)[:100]}") from error
+    content = _parse(document, whole)
     content.title = to_title(document.title) or content.title
     for link in document.links:
         content.links.setdefault(link.partition("#")[0].strip(), "")
@@ -38,9 +33,10 @@ def _parse(document: Document, whole: bool) -> Content:
         return _read_pdf(document.body)
     text = document.body
     if isinstance(text, bytes):
-        _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
+        with parser_faults():
+            _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
     if document.format == "text":
-        return Content("", to_blocks(text))
+        return Content("", to_body(text))
     return read_html(text, whole=whole) if document.format == "html" else _read_markdown(text)
 
 
@@ -48,7 +44,9 @@ def _read_markdown(text: str) -> Content:
     from markdown_it import MarkdownIt
 
     front = _FRONT_MATTER.match(text)
-    content = read_html(MarkdownIt().enable("table").render(text[front.end() if front else 0 :]), whole=True)
+    with parser_faults():
+        markup = MarkdownIt().enable("table").render(text[front.end() if front else 0 :])
+    content = read_html(markup, whole=True)
     if front and (title := _FRONT_MATTER_TITLE.search(front[2])):
         content.title = to_title(title[1])
     return content
@@ -66,7 +64,7 @@ def _read_pdf(data: bytes | str) -> Content:
     except (pdfium.PdfiumError, UnicodeError) as error:
         raise NoPage(f"a PDF that is damaged or protected by a password: {error}") from error
     # PDFium marks the hyphen of a word that was split at the end of a line.
-    blocks = to_blocks(text.replace("\x02", "").replace("\ufffe", ""))
-    if not blocks:
+    body = to_body(text.replace("\x02", "").replace("\ufffe", ""))
+    if not body.blocks:
         raise NoPage("a PDF with no text, such as a scan; run OCR on it first")
-    return Content(to_title(title), blocks)
+    return Content(to_title(title), body)

@@ -1,13 +1,15 @@
 """HTML to a title, blocks of text and links."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
-from antmap import limits, urls
-from antmap.text.content import Content, NoPage, to_blocks, to_title
+from antmap.common import limits, urls
+from antmap.text.content import Body, Content, NoPage, to_body, to_title
 from antmap.text.walls import wall
 
 _LEAST_MAIN_CHARACTERS = 200
@@ -27,44 +29,57 @@ def read_html(markup: str, *, whole: bool) -> Content:
     """The main content of a page, or with `whole` all of its visible text."""
     tree = _parse(markup)
     document: Any = tree.document
-    blocks = to_blocks(_text(tree)) if whole else _main_blocks(tree)
+    body = _body(tree) if whole else _main_body(tree)
     heading = document.query_selector("h1")
     title = to_title(tree.title or "") or (to_title(heading.text) if heading else "")
-    if not whole and (reason := wall(document, title, blocks)):
+    if not whole and (reason := wall(document, title, body.blocks)):
         raise NoPage(reason)
     base = document.query_selector("base[href]")
-    return Content(title, blocks, _own_url(markup, document), base["href"].strip() if base else "", _links(document))
+    return Content(title, body, _own_url(markup, document), base["href"].strip() if base else "", _links(document))
+
+
+@contextmanager
+def parser_faults() -> Iterator[None]:
+    """Turns what one page does to a library into a skip. Wrap only the library's call, or our own bugs would hide."""
+    try:
+        yield
+    except (ValueError, RuntimeError, MemoryError) as error:
+        raise NoPage(f"the parser failed on it, or passed the limit on its memory: {str(error)[:100]}") from error
 
 
 def _parse(markup: str) -> HTMLTree:
     tags = markup.count("<")
     if tags > _MANY_OPTIONS:
         markup = _OPTION.sub("", markup)  # the parser is quadratic in these, and they have no text
-    tree = HTMLTree.parse(markup)
+    with parser_faults():
+        tree = HTMLTree.parse(markup)
     document: Any = tree.document
     if tags > limits.PAGE_NESTING and document.query_selector(_TOO_DEEP):
         raise NoPage(limits.PAGE_TOO_DEEP)
     return tree
 
 
-def _text(tree: HTMLTree | str, *, main_content: bool = False) -> str:
-    return extract_plain_text(tree, main_content=main_content, list_bullets=False, alt_texts=False)
+def _body(tree: HTMLTree, *, main_content: bool = False, noscript: bool = False) -> Body:
+    with parser_faults():
+        text = extract_plain_text(
+            tree, main_content=main_content, list_bullets=False, alt_texts=False, noscript=noscript
+        )
+    return to_body(text)
 
 
-def _main_blocks(tree: HTMLTree) -> list[str]:
+def _main_body(tree: HTMLTree) -> Body:
     """The guess at the main content fails on one page in twenty, and then leaves next to nothing."""
-    main = to_blocks(_text(tree, main_content=True))
-    if sum(map(len, main)) >= _AMPLE_CHARACTERS:
+    main = _body(tree, main_content=True)
+    if main.characters >= _AMPLE_CHARACTERS:
         return main
-    everything = to_blocks(_text(tree))
-    length = sum(map(len, everything))
-    if sum(map(len, main)) >= max(_LEAST_MAIN_CHARACTERS, _LEAST_MAIN_SHARE * length):
+    everything = _body(tree)
+    if main.characters >= max(_LEAST_MAIN_CHARACTERS, _LEAST_MAIN_SHARE * everything.characters):
         return main
-    if length >= _LEAST_MAIN_CHARACTERS:
+    if everything.characters >= _LEAST_MAIN_CHARACTERS:
         return everything
     # Forums that are drawn by scripts keep their posts in <noscript>; other pages keep a plea there.
-    without_scripts = to_blocks(extract_plain_text(tree, list_bullets=False, alt_texts=False, noscript=True))
-    return without_scripts if sum(map(len, without_scripts)) >= _LEAST_MAIN_CHARACTERS else everything
+    without_scripts = _body(tree, noscript=True)
+    return without_scripts if without_scripts.characters >= _LEAST_MAIN_CHARACTERS else everything
 
 
 def _own_url(markup: str, document: Any) -> str:

@@ -8,10 +8,10 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from antmap import urls
-from antmap.arrays import Ints, unique_hashes
-from antmap.index import NO_ADDRESS, Links
-from antmap.page import Document
+from antmap.common import urls
+from antmap.common.arrays import Ints, unique_hashes
+from antmap.common.page import Document
+from antmap.records.links import NO_ADDRESS, Links
 from antmap.text.content import Content
 
 _LOCAL = "file://"

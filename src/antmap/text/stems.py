@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import Stemmer
 
-from antmap.settings import Settings
+from antmap.common.settings import Settings
 from antmap.text.stop_words import FILLER, stop_words
 from antmap.text.words import split_words
 
 _LONGEST_TERM = 40
-_FIRST_IDEOGRAPH = "\u3400"
+FIRST_IDEOGRAPH = "\u3400"
 
 
 def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
@@ -45,7 +45,7 @@ class TermRules:
         bases = [word if "'" not in word or word in stops else max(word.split("'"), key=len) for word in lowered]
         bases = [
             base
-            if (1 < len(base) <= _LONGEST_TERM or base >= _FIRST_IDEOGRAPH) and not (base in stops or base.isdigit())
+            if (1 < len(base) <= _LONGEST_TERM or base >= FIRST_IDEOGRAPH) and not (base in stops or base.isdigit())
             else ""
             for base in bases
         ]

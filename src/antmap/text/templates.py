@@ -1,18 +1,50 @@
 """The menus, footers and notices that repeat across a site, learned from the pile."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Bools, Ints, mix, quick_hashes
-from antmap.kernel import kernel
+from antmap.common.arrays import Bools, Ints, mix, quick_hashes
+from antmap.common.kernel import kernel
 from antmap.text.words import Words
 
-# A block repeats if it is on a tenth of its site's pages, but on no fewer than 3, and 10 are always enough.
-_FEWEST_PAGES, _SHARE_OF_SITE, _MANY_PAGES = 3, 0.1, 10
-_LEAST_RUN_WORDS = 6
-_SENTENCE_WORDS = 30
+# A block repeats if a tenth of its site's pages have it. Small sites need at least 3 such pages, and large ones 10.
+_SHARE_OF_SITE = 0.1
+_FEWEST_PAGES = 3
+MANY_PAGES = 10
+_LEAST_RUN_WORDS = 6  # longer than most headings
+_SENTENCE_WORDS = 30  # a page that is left with fewer may have lost its subject
 _NEXT_TO_NO_WORDS = 3
+_NEARLY_AS_RARE = 1.5  # blocks of one text differ a little in their counts, as some pages quote only part of it
+
+
+@dataclass(frozen=True)
+class Templates:
+    """The blocks that repeat on some sites."""
+
+    keys: Ints  # sorted; see `block_keys`
+    frequencies: Ints  # for each key, the pages that had it
+    is_site_wide: Bools  # for each key, whether more than half of its site's pages had it
+    sites: list[str]  # those that had enough pages to learn from
+
+    def joined(self, others: "Templates") -> "Templates":
+        """Where both have a key, what is known of it here counts."""
+        keys, first = np.unique(np.concatenate([self.keys, others.keys]), return_index=True)
+        return Templates(
+            keys,
+            np.concatenate([self.frequencies, others.frequencies])[first],
+            np.concatenate([self.is_site_wide, others.is_site_wide])[first],
+            sorted({*self.sites, *others.sites}),
+        )
+
+    def unmistakable(self) -> "Templates":
+        """Only the blocks that most of a site's pages have, and many."""
+        kept = self.is_site_wide & (self.frequencies >= MANY_PAGES)
+        return Templates(self.keys[kept], self.frequencies[kept], self.is_site_wide[kept], [])
+
+
+NO_TEMPLATES = Templates(np.zeros(0, np.uint64), np.zeros(0, np.int64), np.zeros(0, bool), [])
 
 
 @kernel("void(i4[::1], i8[::1], i4[::1], u8[::1], u8[::1])")
@@ -32,46 +64,54 @@ def block_keys(words: Words, word_hashes: Ints, sites: Sequence[str]) -> Ints:
     return keys
 
 
-def find_template_blocks(words: Words, keys: Ints, sites: Sequence[str], is_original: Bools, known: Ints) -> Bools:
-    """Which blocks belong to a template, given the keys that are `known` to. Copies of a page count once."""
+def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: Bools) -> Templates:
+    """The blocks that repeat among the pages that are counted. `keys` has an entry for each block."""
+    names, site_numbers = np.unique(sites, return_inverse=True)
+    site_sizes = np.bincount(site_numbers, is_counted)
+    distinct, numbers = np.unique(keys, return_inverse=True)
     pages = words.block_pages
-    holders = _count_holders(keys, pages, is_original)
-    _, site_numbers = np.unique(sites, return_inverse=True)
-    site_sizes = np.bincount(site_numbers, is_original)[site_numbers]
-    if len(known):
-        holders = np.where(np.isin(keys, known), holders + _MANY_PAGES + len(sites), holders)
-    repeats = holders >= np.clip(_SHARE_OF_SITE * site_sizes, _FEWEST_PAGES, _MANY_PAGES)[pages]
+    pairs = np.sort((numbers * len(sites) + pages)[is_counted[pages]])
+    frequencies = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // len(sites), minlength=len(distinct))
+    sizes = np.zeros(len(distinct))
+    sizes[numbers] = site_sizes[site_numbers[pages]]
+    repeats = frequencies >= np.clip(_SHARE_OF_SITE * sizes, _FEWEST_PAGES, MANY_PAGES)
+    is_site_wide = frequencies > sizes / 2
+    return Templates(
+        distinct[repeats], frequencies[repeats], is_site_wide[repeats], names[site_sizes >= _FEWEST_PAGES].tolist()
+    )
+
+
+def find_template_blocks(words: Words, keys: Ints, templates: Templates) -> Bools:
+    """Which blocks to remove. Each page is judged by itself."""
+    if not len(templates.keys):
+        return np.zeros(len(keys), bool)
+    places = np.minimum(templates.keys.searchsorted(keys), len(templates.keys) - 1)
+    repeats = templates.keys[places] == keys
 
     # A lone heading such as "Ingredients" repeats too, and tells what kind of page it heads. Templates come in runs.
+    pages = words.block_pages
     starts_run = np.ones(len(pages), bool)
     starts_run[1:] = (
         (repeats[1:] != repeats[:-1]) | (pages[1:] != pages[:-1]) | (words.in_title[1:] != words.in_title[:-1])
     )
     runs = np.cumsum(starts_run) - 1
     is_long = np.bincount(runs, words.block_lengths)[runs] >= _LEAST_RUN_WORDS
-    template: Bools = repeats & (is_long | words.in_title | (holders > site_sizes[pages] / 2))
-    return _leave_enough(words, template, holders)
+    is_template = repeats & (is_long | words.in_title | templates.is_site_wide[places])
+    return _leave_enough(words, is_template, templates.frequencies[places])
 
 
-def _count_holders(keys: Ints, pages: Ints, is_original: Bools) -> Ints:
-    """For each block, the number of original pages that have its key."""
-    distinct, numbers = np.unique(keys, return_inverse=True)
-    pairs = np.sort((numbers * len(is_original) + pages)[is_original[pages]])
-    is_first = np.diff(pairs, prepend=-1) > 0
-    holders: Ints = np.bincount(pairs[is_first] // len(is_original), minlength=len(distinct))[numbers]
-    return holders
-
-
-def _leave_enough(words: Words, template: Bools, holders: Ints) -> Bools:
+def _leave_enough(words: Words, is_template: Bools, frequencies: Ints) -> Bools:
     """A near copy, or a list of links, keeps its least repeated blocks: they are all that it is about."""
-    pages, count = words.block_pages, len(words.page_lengths)
-    left = np.bincount(pages, words.block_lengths * ~template, count)
-    has_own_title = np.bincount(pages, words.block_lengths * (words.in_title & ~template), count) > 0
-    in_body = np.flatnonzero(template & ~words.in_title)
+    pages = words.block_pages
+    count = len(words.page_lengths)
+    left = np.bincount(pages, words.block_lengths * ~is_template, count)
+    has_own_title = np.bincount(pages, words.block_lengths * (words.in_title & ~is_template), count) > 0
+    in_body = np.flatnonzero(is_template & ~words.in_title)
     rarest = np.full(count, np.iinfo(np.int64).max)
-    np.minimum.at(rarest, pages[in_body], holders[in_body])
-    is_bare = (left < _NEXT_TO_NO_WORDS) | ((left < _SENTENCE_WORDS) & ((rarest < _MANY_PAGES) | ~has_own_title))
-    removed = template.copy()
-    removed[in_body[is_bare[pages[in_body]] & (holders[in_body] <= 1.5 * rarest[pages[in_body]])]] = False
+    np.minimum.at(rarest, pages[in_body], frequencies[in_body])
+    is_bare = (left < _NEXT_TO_NO_WORDS) | ((left < _SENTENCE_WORDS) & ((rarest < MANY_PAGES) | ~has_own_title))
+    is_rarest = frequencies[in_body] <= _NEARLY_AS_RARE * rarest[pages[in_body]]
+    removed = is_template.copy()
+    removed[in_body[is_bare[pages[in_body]] & is_rarest]] = False
     has_words: Bools = np.bincount(pages, words.block_lengths * ~removed, count) > 0
     return removed & has_words[pages]

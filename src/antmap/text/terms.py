@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Bools, Floats, Ints, Sparse, offsets, quick_hashes, spread_sample
-from antmap.kernel import kernel
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, offsets, quick_hashes, spread_sample
+from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.stems import TermRules
 from antmap.text.words import Words
@@ -34,9 +34,13 @@ class Terms:
         languages = np.repeat(self.page_languages[pages], lengths) if len(self.table) > 1 else 0
         return places, self.table[languages, self.words.tokens[places]], lengths
 
+    def take(self, pages: Ints) -> "Terms":
+        return replace(self, words=self.words.take(pages), page_languages=self.page_languages[pages])
+
     def shortened(self) -> "Terms":
         """In a huge pile, only the opening of each page, as one block: enough for names, in far less memory."""
-        pages, words = len(self.page_languages), self.words
+        pages = len(self.page_languages)
+        words = self.words
         if len(words.tokens) <= _MOST_TOKENS_KEPT:
             return self
 
@@ -74,10 +78,8 @@ def _mark_used(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, la
                 is_used[language, tokens[place]] = True
 
 
-def find_terms(
-    words: Words, lowered: list[str], languages: Sequence[str], rules: TermRules, known: Sequence[str] = ()
-) -> Terms:
-    """New terms follow the `known` ones in sorted order, so that nothing depends on the order of the input."""
+def find_terms(words: Words, lowered: list[str], languages: Sequence[str], rules: TermRules) -> Terms:
+    """The vocabulary is sorted, so that nothing depends on the order of the input."""
     names, page_languages = np.unique(languages, return_inverse=True)
     is_used = np.zeros((len(names), len(lowered)), bool)
     _mark_used(*words.kernel_parts(), page_languages, is_used)
@@ -85,7 +87,7 @@ def find_terms(
         rules.terms([lowered[spelling] for spelling in np.flatnonzero(used).tolist()], language)
         for used, language in zip(is_used, names.tolist(), strict=True)
     ]
-    vocabulary = [*known, *sorted(set().union(*found).difference(known, [""]))]
+    vocabulary = sorted(set().union(*found) - {""})
     numbers = dict(zip(vocabulary, range(len(vocabulary)), strict=True)) | {"": NO_TERM}
     table = np.full(is_used.shape, NO_TERM, np.int32)
     table[is_used] = [numbers[term] for terms in found for term in terms]
@@ -119,7 +121,9 @@ def _count(
                 seen += 1
                 if term != NO_TERM:
                     if entry_of[term] < row_starts[page]:
-                        entry_of[term], columns[entries], counts[entries] = entries, term, 0
+                        entry_of[term] = entries
+                        columns[entries] = term
+                        counts[entries] = 0
                         entries += 1
                     counts[entry_of[term]] += (title_count if in_title[block] else 1) + (seen <= opening)
         row_starts[page + 1] = entries
@@ -132,9 +136,11 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
 
     def count(block: slice) -> Sparse:
         words = terms.words.take(np.arange(block.start, block.stop))
-        room, size = words.block_lengths.sum(), len(terms.vocabulary)
+        room = words.block_lengths.sum()
+        size = len(terms.vocabulary)
         starts = np.zeros(len(words.page_lengths) + 1, np.int32)
-        columns, counts = np.empty(room, np.int32), np.empty(room, np.float32)
+        columns = np.empty(room, np.int32)
+        counts = np.empty(room, np.float32)
         given = *words.kernel_parts(), words.in_title, terms.page_languages[block], terms.table, *emphasis
         entries = _count(*given, np.full(size, -1, np.int32), starts, columns, counts)
         small = np.minimum(counts[:entries], np.iinfo(np.uint16).max).astype(np.uint16)

@@ -15,13 +15,15 @@ from itertools import chain, compress, count
 import numpy as np
 from icu4py.breakers import WordBreaker
 
-from antmap.arrays import Bools, Ints, drain, offsets, spans
+from antmap.common.arrays import Bools, Ints, drain, offsets, spans
 
 # What lies between a word and the one before it. A phrase never spans a STOP.
 SPACE, NOTHING, HYPHEN, STOP = range(4)
 GAP_TEXT = (" ", "", "-", ", ")
 
-_BLOCK_MARK, _STOP_MARK, _HYPHEN_MARK = b"\x01", b"\x02", b"\x03"
+_BLOCK_MARK = b"\x01"
+_STOP_MARK = b"\x02"
+_HYPHEN_MARK = b"\x03"
 _MARKS = (_BLOCK_MARK, _STOP_MARK, _HYPHEN_MARK)
 _TRANSLATION = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"' " else {10: 1, 45: 3}.get(byte, 2) for byte in range(256)
@@ -86,7 +88,8 @@ class Words:
 def _segment(string: str) -> list[tuple[str, int]]:
     """The words of a string that has no ASCII punctuation, each with the gap before it."""
     string = unicodedata.normalize("NFKC", string).replace("’", "'")
-    words, gap = [], SPACE
+    words = []
+    gap = SPACE
     for start in range(0, len(string), _LONGEST_RUN):
         for segment in WordBreaker(string[start : start + _LONGEST_RUN], "root"):
             if _LETTER_OR_DIGIT.search(segment):
@@ -101,7 +104,9 @@ def _spaced(data: bytes) -> bytes:
     """Spaces around the marks, so that they split off. Of a run of punctuation one stop is left."""
     codes = np.frombuffer(b" " + data + b" ", np.uint8).copy()
     places = np.flatnonzero(codes <= _HYPHEN_MARK[0])
-    marks, before, after = codes[places], codes[places - 1], codes[places + 1]
+    marks = codes[places]
+    before = codes[places - 1]
+    after = codes[places + 1]
     # A hyphen joins only when it has a letter on each side.
     marks[(marks == _HYPHEN_MARK[0]) & (np.minimum(before, after) <= ord(" "))] = _STOP_MARK[0]
     is_spare = (marks == _STOP_MARK[0]) & (before <= _HYPHEN_MARK[0])
@@ -146,11 +151,13 @@ def _expand(strings: list[str], stream: Ints) -> tuple[list[str], Ints, Ints]:
     words = np.array([numbers[word] for segments in split for word, _ in segments], np.int32)
     gaps = np.array([gap for segments in split for _, gap in segments], np.uint8)
     del numbers[""]
-    lengths, starts = np.ones(len(strings), np.int64), np.cumsum(is_plain) - 1
+    lengths = np.ones(len(strings), np.int64)
+    starts = np.cumsum(is_plain) - 1
     lengths[~is_plain] = list(map(len, split))
     starts[~is_plain] = len(plain) + offsets(lengths[~is_plain])[:-1]
     chosen = spans(starts[stream], lengths[stream])
-    all_words, all_gaps = np.append(np.arange(len(plain), dtype=np.int32), words), np.pad(gaps, (len(plain), 0))
+    all_words = np.append(np.arange(len(plain), dtype=np.int32), words)
+    all_gaps = np.pad(gaps, (len(plain), 0))
     return list(numbers), all_words[chosen], all_gaps[chosen]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints
-from antmap.extras import require
+from antmap.common.arrays import Floats, Ints
+from antmap.common.extras import require
 
 _RUNTIME_OPERATORS = "com.microsoft"
 _WEIGHT_LEVELS = 63  # seven bits, since processors without VNNI overflow on eight
@@ -32,7 +32,8 @@ class Bert:
 
     def graph(self) -> bytes:
         """For one text at a time, which needs no padding and no mask."""
-        helper, hidden = self._onnx.helper, self._normalised("embedded", "embeddings")
+        helper = self._onnx.helper
+        hidden = self._normalised("embedded", "embeddings")
         for number in range(self._config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
             parts = [self._linear(hidden, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antmap.arrays import Floats
+from antmap.common.arrays import Floats
 
 
 def distance_matrix(products: Floats, distance: str) -> Floats:

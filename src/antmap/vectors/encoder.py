@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, unit_rows
-from antmap.errors import AntmapError
-from antmap.extras import require
+from antmap.common.arrays import Floats, Ints, unit_rows
+from antmap.common.errors import AntmapError
+from antmap.common.extras import require
 from antmap.parallel import has_cluster, map_cluster, map_threads
 from antmap.vectors.bert import Bert
 
@@ -100,11 +100,13 @@ class Encoder:
             if not weights or not (folder / "tokenizer.json").exists():
                 raise AntmapError("it needs tokenizer.json, and model.onnx or a BERT model's model.safetensors")
             tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=_MOST_TOKENS)
+            tokenizer.padding = None
+            tokenizer.truncation = tokenizers.Truncation(max_length=_MOST_TOKENS)
             self._tokenizer = tokenizer.compile()
             self._bert = Bert(weights, _read_json(folder / "config.json")) if weights.name == _SAFETENSORS else None
             options = runtime.SessionOptions()
-            options.intra_op_num_threads, options.log_severity_level = 1, 3
+            options.intra_op_num_threads = 1
+            options.log_severity_level = 3
             graph = self._bert.graph() if self._bert else str(weights)
             self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:  # four libraries, of which two have no common base for their errors

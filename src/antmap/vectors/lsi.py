@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.arrays import Floats, Sparse, spread_sample
-from antmap.parallel import map_blocks
+from antmap.common.arrays import Floats, Sparse, spread_sample, unit_rows
 from antmap.vectors.products import dense_times, inner_products, sparse_times
 
-_SPARE_DIMENSIONS = 10
-_POWER_STEPS = 3
+_SPARE_DIMENSIONS = 10  # the oversampling that Halko, Martinsson and Tropp (2011) advise
+_POWER_STEPS = 3  # the singular values of text fall slowly, so one step leaves the later dimensions mixed
+# Among many pages the leading dimensions are less noisy, and fewer do as well. With the spare ones, 118 make 128.
+_DIMENSIONS = 200
+_MANY_PAGES = 10_000
+_DIMENSIONS_IF_MANY = 118
+_PAGES_A_DIMENSION = 3  # with as many dimensions as pages, LSI would smooth nothing
 _MOST_ROWS = 30_000  # more would change the leading directions little
 
 
@@ -25,14 +29,16 @@ def _orthonormal(tall: Floats) -> Floats:
     return dense_times(tall, vectors / np.sqrt(values))
 
 
-def lsi(rows: Sparse, dimensions: int) -> Floats:
-    """Each row's coordinates on the leading singular vectors, by randomised subspace iteration.
+@dataclass(frozen=True)
+class Lsi:
+    coordinates: Floats  # (rows, dimensions), or fewer columns where the rank is lower
+    basis: Floats  # (features, dimensions): a row times this gives its coordinates
 
-    Returns (rows, dimensions), or fewer columns where the rank is lower. The start is fixed, so that a
-    run's seed moves only the ants.
-    """
+
+def lsi(rows: Sparse, dimensions: int) -> Lsi:
+    """Truncated SVD by randomised subspace iteration. The start is fixed, so that a run's seed moves only the ants."""
     if not rows.nnz:
-        return np.zeros((rows.shape[0], 1), np.float32)
+        return Lsi(np.zeros((rows.shape[0], 1), np.float32), np.zeros((rows.shape[1], 1), np.float32))
     sample = rows[spread_sample(rows.shape[0], _MOST_ROWS)] if rows.shape[0] > _MOST_ROWS else rows
     used = np.flatnonzero(np.bincount(sample.indices))
     sample = sample[:, used] if sample is not rows else sample
@@ -45,10 +51,21 @@ def lsi(rows: Sparse, dimensions: int) -> Floats:
         term_image = sparse_times(columns, basis)
         image = sparse_times(sample, term_image)
     squares, rotation = leading_eigenvectors(inner_products(basis, image), dimensions)
+    rotation /= np.sqrt(squares)
     if sample is rows:
-        return dense_times(image, rotation / np.sqrt(squares))
-    term_vectors = dense_times(term_image, rotation / np.sqrt(squares))
-    return np.vstack(map_blocks(lambda block: sparse_times(rows[block][:, used], term_vectors), rows.shape[0], 1 << 14))
+        return Lsi(dense_times(image, rotation), dense_times(term_image, rotation))
+    term_vectors = np.zeros((rows.shape[1], len(squares)), np.float32)
+    term_vectors[used] = dense_times(term_image, rotation)
+    return Lsi(sparse_times(rows, term_vectors), term_vectors)
+
+
+def word_vectors(rows: Sparse) -> tuple[Floats, Floats, Floats]:
+    """A unit vector for each row, from its centred LSI coordinates; the basis; and the centre."""
+    most = _DIMENSIONS if rows.shape[0] <= _MANY_PAGES else _DIMENSIONS_IF_MANY
+    found = lsi(rows, min(most, max(rows.shape[0] // _PAGES_A_DIMENSION, 4)))
+    mean = found.coordinates.mean(axis=0)
+    np.subtract(found.coordinates, mean, out=found.coordinates)
+    return unit_rows(found.coordinates), found.basis, mean
 
 
 @dataclass(frozen=True)
@@ -72,14 +89,18 @@ def factor(rows: Sparse) -> Factors:
     return Factors(np.sqrt(squares), vectors)
 
 
-def principal_components(vectors: Floats, count: int) -> Floats:
-    """Centred rows on their `count` directions of most variance. Rows that are all alike give one column of 0."""
+def principal_axes(vectors: Floats, count: int) -> tuple[Floats, Floats]:
+    """The mean of the rows, and as columns their `count` directions of most variance; one of 0 if all are alike."""
     sample = vectors[spread_sample(len(vectors), _MOST_ROWS)]
     mean = sample.mean(axis=0)
     centred = sample - mean
     _, directions = leading_eigenvectors(inner_products(centred, centred), count)
-    if not directions.size:
-        return np.zeros((len(vectors), 1), np.float32)
+    return mean, directions if directions.size else np.zeros((len(mean), 1))
+
+
+def principal_components(vectors: Floats, count: int) -> Floats:
+    """Centred rows on their `principal_axes`."""
+    mean, directions = principal_axes(vectors, count)
     components = dense_times(vectors, directions)
     components -= (mean @ directions).astype(np.float32)
     return components

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Floats, Ints, Sparse, members, spread_sample, unit_rows
-from antmap.kernel import kernel
+from antmap.common.arrays import Floats, Ints, Sparse, members, spread_sample, unit_rows
+from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks, map_threads
 
 _TILE = 2048
@@ -27,7 +27,8 @@ def _keep_best(cosines: Floats, rows: Ints, columns: Ints, best: Ints, best_cosi
                     best[row, place] = best[row, place - 1]
                     best_cosines[row, place] = best_cosines[row, place - 1]
                     place -= 1
-                best[row, place], best_cosines[row, place] = columns[j], cosine
+                best[row, place] = columns[j]
+                best_cosines[row, place] = cosine
                 worst = best_cosines[row, last]
 
 
@@ -35,7 +36,8 @@ class _Best:
     """The best matches so far of each of some vectors among others."""
 
     def __init__(self, vectors: Floats, others: Floats, count: int) -> None:
-        self._vectors, self._others = vectors, others
+        self._vectors = vectors
+        self._others = others
         self.rows = np.zeros((len(vectors), count), np.int32)
         self.cosines = np.full(self.rows.shape, -2, np.float32)
 
@@ -59,6 +61,13 @@ def nearest_among(vectors: Floats, others: Floats, count: int) -> tuple[Ints, Fl
     """For each vector, the rows of the `count` others with the greatest products, and those; the greatest first."""
     best = _Best(vectors, others.view(), min(count, len(others))).compare_all()
     return best.rows - len(vectors), best.cosines
+
+
+def nearest_others(vectors: Floats, rows: Ints, count: int) -> Ints:
+    """For some rows of unit vectors, the `count` nearest other rows, nearest first."""
+    found, _ = nearest_among(vectors[rows], vectors, count + 1)
+    others_first = np.argsort(found == rows[:, None], axis=1, kind="stable")
+    return np.take_along_axis(found, others_first, axis=1)[:, :count]
 
 
 def nearest(vectors: Floats, count: int) -> tuple[Ints, Floats]:

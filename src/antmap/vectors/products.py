@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from antmap.arrays import Floats, Ints, Sparse
-from antmap.kernel import kernel
+from antmap.common.arrays import Floats, Ints, Sparse
+from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 
 
@@ -20,7 +20,8 @@ def csr_parts(rows: Sparse) -> tuple[Ints, Ints, Floats]:
 def _add_products(starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats) -> None:
     for row in range(len(out)):
         for entry in range(starts[row], starts[row + 1]):
-            value, column = values[entry], columns[entry]
+            value = values[entry]
+            column = columns[entry]
             for axis in range(dense.shape[1]):
                 out[row, axis] += value * dense[column, axis]
 
@@ -47,3 +48,27 @@ def inner_products(left: Floats, right: Floats) -> Floats:
     parts = map_blocks(lambda block: left[block].T @ right[block], len(left), 2048)
     total: Floats = np.sum(parts, axis=0, dtype=np.float64)
     return total
+
+
+@kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], i4[::1], f4[::1], f4[:, ::1])")
+def _add_sparse_products(
+    starts: Ints,
+    columns: Ints,
+    values: Floats,
+    other_starts: Ints,
+    other_columns: Ints,
+    other_values: Floats,
+    out: Floats,
+) -> None:
+    for row in range(len(out)):
+        for entry in range(starts[row], starts[row + 1]):
+            column = columns[entry]
+            for other in range(other_starts[column], other_starts[column + 1]):
+                out[row, other_columns[other]] += values[entry] * other_values[other]
+
+
+def sparse_products(rows: Sparse, other: tuple[Ints, Ints, Floats], width: int) -> Floats:
+    """`rows @ other` as a dense array, for the `csr_parts` of a matrix of this width. No row affects another's bits."""
+    out = np.zeros((rows.shape[0], width), np.float32)
+    _add_sparse_products(*csr_parts(rows), *other, out)
+    return out

@@ -5,18 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Floats, Ints, Sparse, unit_rows
-from antmap.vectors.lsi import lsi, principal_components
+from antmap.common.arrays import Floats, Ints, Sparse, unit_rows
+from antmap.vectors.lsi import principal_components
 from antmap.vectors.neighbours import averaging_graph, nearest, row_shares
 from antmap.vectors.products import sparse_times
-from antmap.vectors.weights import blend
 
-# Among many pages the leading dimensions are less noisy, and fewer do as well.
-_LSI_DIMENSIONS, _MANY_PAGES, _LSI_DIMENSIONS_IF_MANY = 200, 10_000, 118
-_SCENT_DIMENSIONS = 63
-_ENCODED_DIMENSIONS = 64
-_COMMON_PART = 0.4
-_LINK_WEIGHT = 0.7
+_SCENT_DIMENSIONS = 63  # with the field's count of pages, 64 fill whole vector registers
+_LINK_WEIGHT = 0.7  # of all of a page's links together, where its neighbours have 1
+_LINKS_AT_ONCE = 1 << 14  # bounds the copies of their vectors
 
 
 @dataclass(frozen=True)
@@ -37,47 +33,12 @@ class Space:
         return Space(self.rows[pages], self.vectors[pages], neighbours, averaging_graph(neighbours), self.scents[pages])
 
 
-@dataclass(frozen=True)
-class Meaning:
-    """Vectors from elsewhere, and their share beside the words'."""
-
-    vectors: Floats
-    share: float
-
-    def reduced(self) -> Floats:
-        return unit_rows(principal_components(unit_rows(self.vectors), _ENCODED_DIMENSIONS))
-
-    def joined_to(self, rows: Sparse) -> Sparse:
-        # Centred vectors make any few topics look well apart. A part in common, as rows of words have, undoes that.
-        dense = np.pad(self.reduced() * np.sqrt(1 - _COMMON_PART), ((0, 0), (0, 1)), constant_values=_COMMON_PART**0.5)
-        # Dense vectors have far higher cosines than rows of words, so a smaller share gives them the same say.
-        share = self.share**2 / 1.5
-        return blend([(rows, 1 - share), (sparse.csr_array(dense, dtype=np.float32), share)])
-
-
 def neighbour_count(pages: int) -> int:
     """More neighbours than a subject has pages would smear the subjects of a tiny pile together."""
     return min(15, max(5, pages // 50), pages // 5)
 
 
-def word_vectors(rows: Sparse) -> Floats:
-    coordinates = lsi(
-        rows,
-        min(_LSI_DIMENSIONS if rows.shape[0] <= _MANY_PAGES else _LSI_DIMENSIONS_IF_MANY, max(rows.shape[0] // 3, 4)),
-    )
-    coordinates -= coordinates.mean(axis=0)
-    return unit_rows(coordinates)
-
-
-def build_space(rows: Sparse, meaning: Meaning | None = None, links: tuple[Ints, Ints] | None = None) -> Space:
-    vectors = word_vectors(rows)
-    if meaning:
-        parts = vectors * np.sqrt(1 - meaning.share), meaning.reduced() * np.sqrt(meaning.share)
-        rows, vectors = meaning.joined_to(rows), unit_rows(np.hstack(parts))
-    return space_around(rows, vectors, links)
-
-
-def space_around(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None = None) -> Space:
+def build_space(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None = None) -> Space:
     neighbours, cosines = nearest(vectors, neighbour_count(len(vectors)))
     graph = averaging_graph(neighbours)
     if links and len(links[0]):
@@ -93,7 +54,7 @@ def _with_links(graph: Sparse, vectors: Floats, near: Floats, origins: Ints, tar
     linked = sparse.csr_array((np.ones(len(origins)), (origins, targets)), graph.shape)
     one, other = (linked + linked.T).nonzero()
     degrees = np.maximum(np.bincount(one, minlength=len(vectors)), 5)
-    ends = range(1 << 14, len(one), 1 << 14)
+    ends = range(_LINKS_AT_ONCE, len(one), _LINKS_AT_ONCE)
     pairs = zip(np.split(one, ends), np.split(other, ends), strict=True)
     cosines = np.concatenate([np.einsum("ij,ij->i", vectors[a], vectors[b]) for a, b in pairs])
     agreement = np.clip(cosines / np.maximum(near[one], 0.05), 0, 1) ** 2

@@ -3,11 +3,13 @@
 import numpy as np
 from scipy import sparse
 
-from antmap.arrays import Bools, Floats, Ints, Sparse, offsets, spans
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, offsets, spans
 
-_ENTRIES_AT_ONCE = 1 << 24
-_MOST_ENTRIES, _LEAST_TERMS = 60_000_000, 50
+_ENTRIES_AT_ONCE = 1 << 24  # 130 MB for the copy that bincount makes
+_MOST_ENTRIES = 60_000_000  # half a gigabyte for each matrix of weights
+_LEAST_TERMS = 50  # that a page keeps, however large its pile
 _COMMON = 0.25  # the share of pages past which a term is not worth its room
+_PAGES_AT_ONCE = 20_000  # bounds the copy that cutting makes
 
 
 def _with_values(counts: Sparse, values: Floats) -> Sparse:
@@ -24,76 +26,89 @@ def column_sums(rows: Sparse, *, of_values: bool = True) -> Floats:
     return sums
 
 
-def page_frequencies(counts: Sparse) -> Floats:
+def document_frequencies(counts: Sparse) -> Floats:
     """For each term, the number of pages that hold it."""
     return column_sums(counts, of_values=False)
 
 
+def _least_shared(pages: int) -> int:
+    return max(2, pages // 50_000)
+
+
 def shared_columns(rows: Sparse) -> Bools:
     """The terms that are on enough pages to tie any together: two, and in a huge pile one in 50,000."""
-    return page_frequencies(rows) >= max(2, rows.shape[0] // 50_000)
+    return document_frequencies(rows) >= _least_shared(rows.shape[0])
+
+
+def most_terms(counts: Sparse, pages: int) -> int | None:
+    """How many terms each of so many pages may keep; None unless the pile is huge."""
+    return max(_MOST_ENTRIES // pages, _LEAST_TERMS) if counts.nnz > _MOST_ENTRIES else None
+
+
+def first_entries(rows: Sparse, most: int) -> Sparse:
+    """Each row cut to its first entries. In counts, those are the terms that the page uses first."""
+    lengths = np.minimum(np.diff(rows.indptr), most)
+    entries = spans(rows.indptr[:-1], lengths)
+    starts = offsets(lengths).astype(rows.indices.dtype)
+    return sparse.csr_array((rows.data[entries], rows.indices[entries], starts), rows.shape)
 
 
 def leading_counts(counts: Sparse, pages: Ints) -> Sparse:
     """The counts of some pages. In a huge pile each page keeps only its first terms that can be of use."""
-    if counts.nnz <= _MOST_ENTRIES:
+    most = most_terms(counts, len(pages))
+    if most is None:
         return counts[pages]
-    most, holders = max(_MOST_ENTRIES // len(pages), _LEAST_TERMS), page_frequencies(counts)
-    is_useful = shared_columns(counts) & (holders <= _COMMON * counts.shape[0])
+    is_useful = shared_columns(counts) & (document_frequencies(counts) <= _COMMON * counts.shape[0])
 
     def cut(some: Ints) -> Sparse:
         rows = counts[some]
         rows.data *= is_useful[rows.indices]
         rows.eliminate_zeros()
-        lengths = np.minimum(np.diff(rows.indptr), most)
-        entries = spans(rows.indptr[:-1], lengths)
-        parts = rows.data[entries], rows.indices[entries], offsets(lengths).astype(rows.indices.dtype)
-        return sparse.csr_array(parts, rows.shape)
+        return first_entries(rows, most)
 
-    return sparse.vstack([cut(some) for some in np.array_split(pages, len(pages) // 20_000 + 1)], "csr")
+    return sparse.vstack([cut(some) for some in np.array_split(pages, len(pages) // _PAGES_AT_ONCE + 1)], "csr")
 
 
-def _subject_weights(counts: Sparse) -> Floats:
-    """How much each term says about a subject; 0 for terms on one page only, or on most pages."""
+def subject_weights(counts: Sparse) -> tuple[Floats, Bools]:
+    """IDF x burstiness for each term, and which terms are on most pages. Those and the unshared ones weigh 0."""
     pages = counts.shape[0]
-    holders = page_frequencies(counts)
+    frequencies = document_frequencies(counts)
     # In a handful of pages, a word on more than half of them may still be all that one subject shares.
-    most = max(pages / 2, min(pages - 1, 0.4 * pages + 4))
-    useful = shared_columns(counts) & (holders <= most)
-    totals = column_sums(counts)
+    is_common = frequencies > max(pages / 2, min(pages - 1, 0.4 * pages + 4))
     # Words that carry a subject recur within a page; words that do not are spread thin.
-    burstiness = (totals / np.maximum(holders, 1)) ** 0.25
-    weights: Floats = np.where(useful, _rarity(pages, holders) * burstiness, 0)
-    return weights
+    burstiness = (column_sums(counts) / np.maximum(frequencies, 1)) ** 0.25
+    is_useful = (frequencies >= _least_shared(pages)) & ~is_common
+    return np.where(is_useful, smooth_idf(pages, frequencies) * burstiness, 0), is_common
 
 
 def log_weighted(counts: Sparse, weights: Floats) -> Sparse:
-    """(1 + ln count) x weight, in rows of unit length."""
+    """(1 + ln count) x weight."""
     values = np.log(counts.data, dtype=np.float32)
     values += 1
-    values *= weights.astype(np.float32)[counts.indices]
-    return unit_length(_with_values(counts, values))
+    values *= weights.astype(np.float32, copy=False)[counts.indices]
+    return _with_values(counts, values)
 
 
-def tuned_rows(counts: Sparse) -> Sparse:
-    """The default method's rows, with a column for each term that can tie pages together."""
-    weights = _subject_weights(counts)
+def subject_rows(counts: Sparse) -> Sparse:
+    """Unit rows with a column for each term that can tie pages together."""
+    weights, _ = subject_weights(counts)
     used = np.flatnonzero(weights)
-    return log_weighted(counts[:, used], weights[used])
+    return unit_length(log_weighted(counts[:, used], weights[used]))
 
 
-def _rarity(pages: int, holders: Floats) -> Floats:
-    weights: Floats = np.log((1 + pages) / (1 + holders)) + 1
+def smooth_idf(pages: int, frequencies: Floats | int) -> Floats:
+    """As scikit-learn has it: no term's weight is 0."""
+    weights: Floats = np.log((1 + pages) / (1 + frequencies)) + 1
     return weights
 
 
-def rarity(counts: Sparse) -> Floats:
-    return _rarity(counts.shape[0], page_frequencies(counts))
+def idf(counts: Sparse) -> Floats:
+    return smooth_idf(counts.shape[0], document_frequencies(counts))
 
 
 def full_rows(counts: Sparse) -> Sparse:
-    """Rows with a column for every term, since a name or a search may turn on a word that one page has."""
-    return log_weighted(counts, rarity(counts))
+    """Unit rows with a column for every term, since a name or a search may turn on a word that one page has."""
+    return unit_length(log_weighted(counts, idf(counts)))
 
 
 def row_sums(values: Floats, starts: Ints) -> Floats:
@@ -103,9 +118,14 @@ def row_sums(values: Floats, starts: Ints) -> Floats:
     return sums
 
 
+def row_squares(rows: Sparse) -> Floats:
+    """The squared length of each row."""
+    return row_sums(np.square(rows.data), rows.indptr)
+
+
 def unit_length(rows: Sparse) -> Sparse:
     """Scale sparse rows to unit length, in place. Empty rows stay empty."""
-    rows.data /= np.repeat(np.sqrt(row_sums(np.square(rows.data), rows.indptr)), np.diff(rows.indptr))
+    rows.data /= np.repeat(np.sqrt(row_squares(rows)), np.diff(rows.indptr))
     return rows
 
 
@@ -122,8 +142,8 @@ def term_frequency(counts: Sparse) -> Sparse:
 
 def inverse_document_frequency(counts: Sparse) -> Floats:
     """Equation 3: log((1 + pages) / pages that hold the term)."""
-    rarity: Floats = np.log((1 + counts.shape[0]) / np.maximum(page_frequencies(counts), 1))
-    return rarity
+    weights: Floats = np.log((1 + counts.shape[0]) / np.maximum(document_frequencies(counts), 1))
+    return weights
 
 
 def tf_idf(counts: Sparse) -> Sparse:
@@ -134,9 +154,11 @@ def tf_idf(counts: Sparse) -> Sparse:
 
 
 def blend(parts: list[tuple[Sparse, float]]) -> Sparse:
-    """Unit rows side by side, each with its share of the squared length. The parts are used up."""
+    """Unit rows side by side, each with its share of the squared length."""
     if len(parts) == 1:
         return parts[0][0]
-    for rows, share in parts:
-        rows.data *= np.float32(np.sqrt(share))
-    return unit_length(sparse.hstack([rows for rows, _ in parts], "csr"))
+    scaled = [
+        sparse.csr_array((rows.data * np.float32(np.sqrt(share)), rows.indices, rows.indptr), rows.shape)
+        for rows, share in parts
+    ]
+    return unit_length(sparse.hstack(scaled, "csr"))

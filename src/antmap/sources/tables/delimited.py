@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from antmap import limits
-from antmap.page import Entry
-from antmap.settings import Columns
+from antmap.common import limits
+from antmap.common.page import Entry
+from antmap.common.settings import Columns
 from antmap.sources.place import Place
 from antmap.sources.rows import BadRow, read_rows
 from antmap.sources.streams import Stream, text_lines
@@ -46,12 +46,14 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[s
             taken.append(line)
             yield line
 
-    number, width = 1, 0
+    number = 1
+    width = 0
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
                 yield number, cells
-                number, width = number + len(taken), max(width, len(cells))
+                number = number + len(taken)
+                width = max(width, len(cells))
                 taken.clear()
             return
         except csv.Error:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from antmap.errors import UsageError
-from antmap.settings import Columns
+from antmap.common.errors import UsageError
+from antmap.common.settings import Columns
 from antmap.sources.columns import header_score
 from antmap.sources.rows import BadRow
 

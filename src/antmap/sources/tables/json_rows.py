@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from antmap import limits
-from antmap.page import Document, Entry
-from antmap.settings import Columns
+from antmap.common import limits
+from antmap.common.page import Document, Entry
+from antmap.common.settings import Columns
 from antmap.sources.columns import header_score
 from antmap.sources.place import Place
 from antmap.sources.rows import BadRow, Row, cell_text, read_rows
@@ -70,7 +70,8 @@ def _values(text: str) -> Iterator[Any]:
     is_open = False
     while position < len(text):
         if text[position] == "[]"[is_open]:
-            is_open, position = not is_open, position + 1
+            is_open = not is_open
+            position = position + 1
         else:
             try:
                 value, position = _DECODER.raw_decode(text, position)

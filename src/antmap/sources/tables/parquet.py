@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from antmap.extras import require
-from antmap.page import Entry
+from antmap.common.extras import require
+from antmap.common.page import Entry
 from antmap.sources.place import Place
 from antmap.sources.rows import read_rows
 from antmap.sources.streams import Stream, Unreadable, seekable

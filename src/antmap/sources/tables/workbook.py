@@ -5,9 +5,9 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from antmap import limits
-from antmap.errors import UsageError
-from antmap.page import Entry, NonPage, Skip
+from antmap.common import limits
+from antmap.common.errors import UsageError
+from antmap.common.page import Entry, NonPage, Skip
 from antmap.sources import kinds
 from antmap.sources.place import Place
 from antmap.sources.rows import cell_text, read_rows
@@ -21,7 +21,8 @@ def read_workbook(stream: Stream, place: Place) -> Iterator[Entry]:
         yield NonPage(kinds.OWN_OUTPUT)
         return
     sheets = read_sheets(data)
-    columns, refusals = place.options.columns, {}
+    columns = place.options.columns
+    refusals = {}
     for name, cells in sheets.items():
         inner = f"/{name}" if len(sheets) > 1 else ""
         rows = under_header(enumerate(cells, 1), columns)

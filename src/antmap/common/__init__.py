@@ -1,0 +1,1 @@
+"""Helpers, options and plain records that every other package may use."""

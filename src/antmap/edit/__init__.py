@@ -1,0 +1,1 @@
+"""Changes to an atlas. Each takes a state and returns a new one."""

@@ -1,0 +1,160 @@
+"""The fitted vocabularies and weights that turn a page's counts into a sparse row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from antmap.common.arrays import Floats, Ints, Sparse
+from antmap.text.stems import TermRules
+from antmap.vectors.bags import Bag, url_words, word_parts
+from antmap.vectors.weights import (
+    document_frequencies,
+    first_entries,
+    log_weighted,
+    row_squares,
+    smooth_idf,
+    subject_weights,
+    unit_length,
+)
+
+# Each kind's share of a row's squared length, where the terms have 1. docs/quality.md says what each adds.
+_WORD_PARTS = 0.5
+_URL_WORDS = 0.05
+_MANY_PAGES = 50_000  # among more, the parts of words that only one page has are not worth their time
+
+_UNSEEN = -1
+_COMMON = -2
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The features of one kind, a column each."""
+
+    names: list[str]
+    weights: Floats
+    common: list[str]  # on most pages, and so without a column
+
+    @classmethod
+    def fit(cls, bag: Bag) -> tuple["Vocabulary", Sparse]:
+        """The vocabulary of some pages, and their weighted rows."""
+        weights, is_common = subject_weights(bag.counts)
+        used = np.flatnonzero(weights)
+        vocabulary = cls(
+            [bag.names[name] for name in used.tolist()],
+            weights[used].astype(np.float32),
+            [bag.names[name] for name in np.flatnonzero(is_common).tolist()],
+        )
+        return vocabulary, log_weighted(bag.counts[:, used], vocabulary.weights)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return dict.fromkeys(self.common, _COMMON) | {name: column for column, name in enumerate(self.names)}
+
+    def columns_of(self, bag: Bag) -> Ints:
+        """For each name of a bag its column here, or _UNSEEN or _COMMON."""
+        used = np.flatnonzero(document_frequencies(bag.counts)).tolist()
+        columns = np.full(len(bag.names), _UNSEEN, np.int32)
+        columns[used] = [self._columns.get(bag.names[name], _UNSEEN) for name in used]
+        return columns
+
+    def weigh(self, counts: Sparse, columns: Ints, most: int | None = None) -> Sparse:
+        """Weighted rows of the known features, or of each page's first `most`. `columns` are from `columns_of`."""
+        entry_columns = columns[counts.indices]
+        known = np.flatnonzero(entry_columns >= 0)
+        parts = counts.data[known], entry_columns[known], known.searchsorted(counts.indptr).astype(np.int32)
+        rows = sparse.csr_array(parts, (counts.shape[0], len(self.names)))
+        if most:
+            rows = first_entries(rows, most)
+        rows.sort_indices()  # so that sums run in one order, whatever the other pages are
+        return log_weighted(rows, self.weights)
+
+    def unit_rows(self, bag: Bag) -> Sparse:
+        return unit_length(self.weigh(bag.counts, self.columns_of(bag)))
+
+
+@dataclass(frozen=True)
+class WordRows:
+    """Unit rows of each kind of feature, with that kind's share. The terms come first."""
+
+    kinds: list[tuple[Sparse, float]]
+    coverage: Floats  # the length of each page's known terms, where all of its terms have 1
+
+
+@dataclass(frozen=True)
+class Features:
+    terms: Vocabulary
+    parts: Vocabulary | None  # only for piles of short pages
+    url_words: Vocabulary | None
+    url_rules: TermRules
+    url_language: str
+    unseen_weight: float  # of a term that no two pages shared; 0 where pages are cut, as such terms then go unseen
+    most_terms: int | None  # in a huge pile, each page is cut to so many
+
+    @classmethod
+    def fit(
+        cls,
+        terms: Bag,
+        page_urls: Sequence[str],
+        rules: TermRules,
+        language: str,
+        *,
+        with_parts: bool,
+        most: int | None,
+    ) -> tuple["Features", WordRows]:
+        """The features of some pages, and their rows. Without `page_urls`, the words of URLs are left out."""
+        pages = terms.counts.shape[0]
+        vocabulary, rows = Vocabulary.fit(terms)
+        unseen_weight = 0.0 if most else float(smooth_idf(pages, 1))
+        coverage = _coverage(rows, terms.counts, vocabulary.columns_of(terms), unseen_weight)
+        kinds = [(unit_length(rows), 1.0)]
+        parts = None
+        if with_parts:
+            used = np.flatnonzero(document_frequencies(terms.counts) > (pages > _MANY_PAGES))
+            parts, rows = Vocabulary.fit(word_parts(terms, used))
+            kinds.append((unit_length(rows), _WORD_PARTS))
+        of_urls = None
+        if any(page_urls):
+            of_urls, rows = Vocabulary.fit(url_words(page_urls, rules, language))
+            kinds.append((unit_length(rows), _URL_WORDS))
+        return cls(vocabulary, parts, of_urls, rules, language, unseen_weight, most), WordRows(kinds, coverage)
+
+    def transform(self, terms: Bag, page_urls: Sequence[str]) -> WordRows:
+        columns = self.terms.columns_of(terms)
+        rows = self.terms.weigh(terms.counts, columns, self.most_terms)
+        coverage = _coverage(rows, terms.counts, columns, self.unseen_weight)
+        kinds = [(unit_length(rows), 1.0)]
+        if self.parts:
+            used = np.flatnonzero(document_frequencies(terms.counts))
+            kinds.append((self.parts.unit_rows(word_parts(terms, used)), _WORD_PARTS))
+        if self.url_words:
+            words = url_words(page_urls, self.url_rules, self.url_language)
+            kinds.append((self.url_words.unit_rows(words), _URL_WORDS))
+        return WordRows(kinds, coverage)
+
+    def with_terms_of(self, terms: Bag, wanted: Ints) -> "Features":
+        """With columns for the unseen terms that some pages share, after the known terms. No known weight changes.
+
+        `terms` are all pages, from which the weights are taken; only terms among `wanted` are added.
+        """
+        weights, is_common = subject_weights(terms.counts)
+        unseen = np.intersect1d(np.flatnonzero(self.terms.columns_of(terms) == _UNSEEN), wanted)
+        new = unseen[weights[unseen] > 0]
+        vocabulary = Vocabulary(
+            self.terms.names + [terms.names[term] for term in new.tolist()],
+            np.append(self.terms.weights, weights[new].astype(np.float32)),
+            self.terms.common + [terms.names[term] for term in unseen[is_common[unseen]].tolist()],
+        )
+        return replace(self, terms=vocabulary)
+
+
+def _coverage(known_rows: Sparse, counts: Sparse, columns: Ints, unseen_weight: float) -> Floats:
+    """Without this, a stranger that has one known word would look wholly like the topic of that word."""
+    unseen = np.flatnonzero((columns == _UNSEEN)[counts.indices])
+    squares = (unseen_weight * (1 + np.log(counts.data[unseen], dtype=np.float32))) ** 2
+    known = row_squares(known_rows)
+    total = known + np.bincount(counts.indptr.searchsorted(unseen, "right") - 1, squares, len(known))
+    coverage: Floats = np.sqrt(known / np.maximum(total, 1e-12))
+    return coverage

@@ -1,0 +1,90 @@
+"""The fitted model: pages to rows, rows to topics, and how well each page fits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antmap.common.arrays import Bools, Floats, Ints, Sparse
+from antmap.common.lazy import Lazy
+from antmap.model.centres import TopicCentres
+from antmap.model.features import Features, WordRows
+from antmap.model.projection import Meaning, WordBasis
+from antmap.model.sections import Sections
+from antmap.model.thresholds import Thresholds, confidence
+from antmap.partition.refine import lead_over_others
+from antmap.records.index import Index
+from antmap.records.pages import Pages
+from antmap.vectors.bags import Bag
+from antmap.vectors.weights import blend
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some pages in the model's terms. Every matrix has unit rows."""
+
+    terms: Sparse
+    words: Sparse  # the terms, with the parts of words and the words of URLs
+    joined: Sparse  # the words, with the meaning
+    meaning: Floats | None  # the encoder's or the user's vectors, reduced
+    coverage: Floats  # see `WordRows`
+    distinct_terms: Ints  # of each page, known or not
+
+    @classmethod
+    def of(cls, rows: WordRows, meaning: Meaning | None, index: Index, pages: Ints) -> "Rows":
+        words = blend(rows.kinds)
+        joined = words
+        reduced = None
+        if meaning and index.encoded is not None:
+            reduced = meaning.transform(index.encoded[pages])
+            joined = meaning.join_rows(words, reduced)
+        return cls(rows.kinds[0][0], words, joined, reduced, rows.coverage, np.diff(index.counts.indptr)[pages])
+
+
+@dataclass(frozen=True)
+class Assessment:
+    fit: Floats  # each page's cosine to its topic
+    confidence: Floats
+    is_off_topic: Bools
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Model(Lazy):
+    """Takes pages that were read by the atlas's `ReadingRules`. What it says of a page depends on that page alone."""
+
+    features: Features
+    basis: WordBasis
+    meaning: Meaning | None
+    centres: TopicCentres
+    sections: Sections
+    thresholds: Thresholds
+
+    def transform(self, pages: Pages, index: Index, chosen: Ints) -> Rows:
+        """The rows of the `chosen` pages. The index may have any vocabulary."""
+        terms = Bag(index.counts[chosen], index.vocabulary)
+        return Rows.of(self.features.transform(terms, pages.url[chosen].tolist()), self.meaning, index, chosen)
+
+    def vectors(self, rows: Rows) -> Floats:
+        """A dense unit vector for each page, comparable with those of the fitted pages."""
+        vectors = self.basis.transform(rows.words)
+        if self.meaning and rows.meaning is not None:
+            return self.meaning.join_vectors(vectors, rows.meaning)
+        return vectors
+
+    def predict(self, rows: Rows) -> Ints:
+        """The topic with the nearest centre, for each page."""
+        return self.centres.numbers[self.centres.of_topics.nearest(rows.joined)[0]]
+
+    def assess(self, rows: Rows, topics: Ints, is_fitted: Bools) -> Assessment:
+        """How well pages fit these topics. One that `is_fitted` is left out of its centre, as a new page would be."""
+        groups = self.centres.numbers.searchsorted(topics)
+        homes = np.where(is_fitted, groups, -1)
+        fit = np.empty(len(topics))
+        margin = np.empty(len(topics))
+        best_fit: Floats = np.empty(len(topics))
+        for block, cosines in self.centres.of_topics.cosines(rows.joined, homes):
+            best_fit[block] = cosines.max(axis=1)
+            fit[block], margin[block] = lead_over_others(cosines, groups[block])
+        if self.meaning:  # the part that all encoded vectors have in common would hide every stray
+            _, best_fit = self.centres.of_topics_by_words.nearest(rows.words, homes)
+        is_off_topic = self.thresholds.is_off_topic(best_fit * rows.coverage, rows.distinct_terms)
+        return Assessment(fit, confidence(fit, margin), is_off_topic)

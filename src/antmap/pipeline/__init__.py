@@ -1,0 +1,1 @@
+"""From a pile to a new atlas, stage by stage."""

@@ -1,0 +1,151 @@
+"""The last step of clustering and of every edit: confidence, flags, words, similar pages, names and counts."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from antmap.audit.flags import flag_copies, inherit, judge
+from antmap.audit.links import suggest_links
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, objects, unit_rows
+from antmap.model.fitting import leaves_of
+from antmap.model.model import Model, Rows
+from antmap.naming.keywords import is_nameable
+from antmap.naming.names import Namer
+from antmap.naming.reasons import reasons
+from antmap.naming.stored_text import StoredText
+from antmap.naming.topics import name_topics
+from antmap.pipeline.tally import tally
+from antmap.records.pages import Pages
+from antmap.records.topics import Topic, TopicKey
+from antmap.store.state import State
+from antmap.text.terms import Terms
+from antmap.vectors.neighbours import nearest_others
+from antmap.vectors.weights import full_rows, leading_counts
+
+SIMILAR_PAGES = 5  # as many as the map's panel shows
+
+
+def _none() -> Ints:
+    return np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changed:
+    """What has changed in a state. All else keeps its values."""
+
+    new_pages: Ints = field(default_factory=_none)
+    moved_pages: Ints = field(default_factory=_none)  # their topic, or that topic's centre, is not what it was
+    topics: Collection[TopicKey] = ()  # to be named; they need not have a record yet
+    has_lost_pages: bool = False
+
+
+@dataclass(frozen=True)
+class AtHand:
+    """What clustering has worked out already, for the pages that are not copies, and edits work out as needed."""
+
+    rows: Rows
+    neighbours: Ints  # the nearest first
+    text_of: Callable[[Ints], Terms]
+
+
+def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> State:
+    """Bring all that follows from the pages' topics up to date. With `at_hand`, every page must be new."""
+    has_other_pages = len(changed.new_pages) > 0 or changed.has_lost_pages
+    if not (has_other_pages or len(changed.moved_pages) or changed.topics):
+        return state
+    assert state.model is not None
+    model = _without_empty_leaves(state.model, state.pages)
+    describer = _Describer(state, model, at_hand)
+    pages, fit = describer.judged(np.union1d(changed.new_pages, changed.moved_pages), changed.topics)
+    pages = flag_copies(pages, state.index, changed.new_pages)
+    edges = state.index.edges
+    if has_other_pages:
+        pages = describer.with_similar(pages, changed.new_pages).replace(
+            links_in=np.bincount(edges.targets, minlength=len(pages)),
+            links_out=np.bincount(edges.origins, minlength=len(pages)),
+        )
+        state = state.replace(link_suggestions=suggest_links(pages, state.index, describer.term_rows))
+    topics = tally(describer.named(changed.topics, fit), pages, edges)
+    leftovers = state.leftovers if state.leftovers in model.centres.numbers.tolist() else None
+    return state.replace(pages=pages, topics=topics, model=model, leftovers=leftovers)
+
+
+def _without_empty_leaves(model: Model, pages: Pages) -> Model:
+    filled = set(map(tuple, leaves_of(pages)[0].tolist()))
+    is_filled = np.array([key in filled for key in model.centres.leaf_keys])
+    return model if is_filled.all() else model.replace(centres=model.centres.only(is_filled))
+
+
+class _Describer:
+    """Works on the originals. Copies take the values of theirs."""
+
+    def __init__(self, state: State, model: Model, at_hand: AtHand | None) -> None:
+        self._state = state
+        self._model = model
+        self._at_hand = at_hand
+        self._originals, self._row_of = np.unique(state.index.originals, return_inverse=True)
+        _, self._labels = np.unique(state.pages.topic[self._originals], return_inverse=True)
+
+    @cached_property
+    def term_rows(self) -> Sparse:
+        """Weighed on the atlas as it is now, since a name may need words that the model never saw."""
+        return full_rows(leading_counts(self._state.index.counts, self._originals))
+
+    @cached_property
+    def _is_nameable(self) -> Bools:
+        return is_nameable(self._state.index, self._state.pages.language, self._state.rules.stop_words)
+
+    def judged(self, changed: Ints, topics: Collection[TopicKey]) -> tuple[Pages, Floats]:
+        """The pages with the changed ones judged; and the fit of those originals, and of all in these topics."""
+        pages = self._state.pages
+        index = self._state.index
+        is_changed = np.isin(self._originals, changed)
+        needed = np.flatnonzero(is_changed | np.isin(pages.topic[self._originals], [topic for topic, _ in topics]))
+        fit = np.zeros(len(self._originals))
+        if len(needed):
+            chosen = self._originals[needed]
+            rows = self._at_hand.rows if self._at_hand else self._model.transform(pages, index, chosen)
+            is_fitted = index.is_fitted[chosen]
+            by_links = np.where(is_fitted, self._sections_by_links()[chosen], -1) if is_fitted.any() else None
+            found, fit[needed] = judge(
+                self._model, rows, pages.take(chosen), is_fitted, self._state.leftovers, by_links
+            )
+            values = {name: column[is_changed[needed]] for name, column in vars(found).items()}
+            pages = pages.with_values(self._originals[is_changed], **values)
+        if len(changed):
+            copies = changed[index.originals[changed] != changed]
+            inherited = inherit(self._model, pages.take(copies), pages.take(index.originals[copies]))
+            words = objects(reasons(self.term_rows, self._labels, index.spellings, self._is_nameable))
+            pages = pages.with_values(copies, **vars(inherited)).with_values(
+                changed, words=words[self._row_of[changed]]
+            )
+        return pages, fit
+
+    def _sections_by_links(self) -> Ints:
+        sections = self._model.sections
+        if not sections.names:
+            return np.full(len(self._row_of), -1)
+        return sections.by_links(self._state.pages, sections.of(self._state.pages), self._state.index.edges)
+
+    def with_similar(self, pages: Pages, new: Ints) -> Pages:
+        """Similar pages for the new pages, and for those of which one is gone."""
+        if self._at_hand:
+            chosen = new
+            neighbours = self._at_hand.neighbours[self._row_of, :SIMILAR_PAGES]
+        else:
+            ids = set(pages.id)
+            chosen = np.union1d(new, np.flatnonzero([not ids.issuperset(similar) for similar in pages.similar]))
+            vectors = unit_rows(self._state.index.vectors[self._originals])
+            neighbours = nearest_others(vectors, self._row_of[chosen], SIMILAR_PAGES)
+        others = neighbours[:, : len(self._originals) - 1]  # a lone page is its own neighbour
+        return pages.with_values(chosen, similar=objects(pages.id[self._originals[others]].tolist()))
+
+    def named(self, keys: Collection[TopicKey], fit: Floats) -> list[Topic]:
+        state = self._state
+        if not keys:
+            return state.topics
+        text_of = self._at_hand.text_of if self._at_hand else StoredText(state)
+        namer = Namer(text_of, self.term_rows, self._originals, state.index.spellings, self._is_nameable)
+        return name_topics(state, set(keys), namer, self._originals, fit)

@@ -1,0 +1,182 @@
+"""Labelling new pages with an atlas's model. `predict` stops here, and `add` goes on from here."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from antmap.audit.flags import OFF_TOPIC, inherit, judge, with_copy_flag
+from antmap.common.arrays import Bools, Floats, Ints
+from antmap.common.errors import AntmapError, AntmapWarning, UsageError
+from antmap.common.kernel import load_kernels
+from antmap.common.progress import Progress
+from antmap.model.model import Model
+from antmap.pipeline.encoding import encode_pages, own_vectors
+from antmap.pipeline.matching import NO_MATCH, Adopted, Matcher, adopt_sources
+from antmap.pipeline.placement import with_model
+from antmap.reading.corpus import Corpus, Earlier, finish
+from antmap.reading.gather import Gathered, gather
+from antmap.reading.pile import Pile
+from antmap.reading.rules import installed_versions
+from antmap.records.index import Index
+from antmap.records.outcomes import SKIPPED, Prediction
+from antmap.records.pages import Pages
+from antmap.store.state import State
+from antmap.text.copies import CopyFinder
+from antmap.vectors.encoder import check_installed, load_encoder
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """New pages that have a topic, a subtopic, a confidence, and all flags but those about copies."""
+
+    adopted: Adopted
+    pages: Pages
+    index: Index
+    matches: Ints  # the page of the atlas that each stands for, or NO_MATCH
+    copy_of: Ints  # a page of the atlas that has the same text or nearly, and whose label it has; or NO_MATCH
+
+
+class Predictor:
+    """Keeps what it looks pages up in, so that every call after the first is quick."""
+
+    def __init__(self, state: State) -> None:
+        self._given_state = state
+
+    @cached_property
+    def state(self) -> State:
+        return with_model(self._given_state)
+
+    @property
+    def _model(self) -> Model:
+        assert self.state.model is not None
+        return self.state.model
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.state.pages, self.state.index)
+
+    @cached_property
+    def _copy_finder(self) -> CopyFinder:
+        return CopyFinder(self.state.index.fingerprints, self.state.index.sketches)
+
+    @cached_property
+    def _unflagged_copies(self) -> Ints:
+        """For each page, the one among it and its copies that is not flagged as a copy."""
+        originals = self.state.index.originals
+        unflagged = np.flatnonzero(self.state.pages.duplicate_of == "")
+        by_original = np.arange(len(originals))
+        by_original[originals[unflagged]] = unflagged
+        return by_original[originals]
+
+    def read(self, pile: Pile, has_vectors: bool, jobs: int | None, progress: Progress, *, keep_text: bool) -> Gathered:
+        settings = self._given_state.settings
+        if settings.own_vectors and not has_vectors:
+            raise AntmapError(
+                "this atlas was made from your own vectors, so new pages need theirs: `vectors` in Python"
+            )
+        if has_vectors and not settings.own_vectors:
+            raise AntmapError("this atlas has no vectors of yours, so it cannot use `vectors`")
+        if settings.embed:
+            check_installed()
+        load = partial(load_kernels, progress)
+        read = gather(pile, jobs, progress, load, whole=settings.paper is not None, keep_text=keep_text)
+        load()
+        return read
+
+    def predict(self, read: Gathered, vectors: Floats | None, progress: Progress) -> list[Prediction]:
+        """A prediction for each input, in order."""
+        skipped = read.ledger.skipped.items()
+        found = {position: Prediction(skip.id, SKIPPED, "", None, 0.0, [], skip.reason) for position, skip in skipped}
+        if read.pages:
+            labelled = self.label(read, vectors, progress, for_adding=False)
+            pages = labelled.pages
+            flags = pages.flags.tolist()
+            for page in np.flatnonzero(labelled.copy_of != NO_MATCH).tolist():
+                is_exact = self._is_exact_copy(labelled, page, read.pages[page].document.is_numbered)
+                flags[page] = with_copy_flag(flags[page], is_exact)
+            names = ("id", "topic", "topic_name", "subtopic", "confidence")
+            columns = (pages.values(name, self.state.topics) for name in names)
+            found.update(zip(pages.position.tolist(), map(Prediction, *columns, flags), strict=True))
+        return [found[position] for position in sorted(found)]
+
+    def _is_exact_copy(self, labelled: Labelled, page: int, is_numbered: bool) -> bool | None:
+        """None for the page that stands for its copies: it is no copy of itself, from whichever source it comes."""
+        first = self._unflagged_copies[labelled.copy_of[page]]
+        is_exact = bool(self.state.index.fingerprints[first] == labelled.index.fingerprints[page])
+        has_its_id = not is_numbered and self.state.pages.id[first] == labelled.pages.id[page]
+        return None if first == labelled.matches[page] or (is_exact and has_its_id) else is_exact
+
+    def label(self, read: Gathered, vectors: Floats | None, progress: Progress, *, for_adding: bool) -> Labelled:
+        """A copy of a page of the atlas gets that page's label, and any other page the model's."""
+        progress("Weighing words", 0, None)
+        state = self.state
+        self._warn_of_versions()
+        keys = [source.key for source in state.sources]
+        earlier = Earlier(state.rules, keys, state.index.addresses if for_adding else None)
+        settings = state.settings if for_adding else replace(state.settings, keep_text=False)
+        adopted = adopt_sources(state.sources, finish(read, settings, earlier))
+        corpus = adopted.corpus
+
+        matches = self._matcher.match(corpus, np.array([bool(page.document.url) for page in read.pages]))
+        if not for_adding:  # a source without a name is known by all of its pages, and so by the batch
+            matches[[not read.ledger.sources[page.origin].key for page in read.pages]] = NO_MATCH
+        is_same = (matches != NO_MATCH) & (state.index.fingerprints[matches] == corpus.index.fingerprints)
+        found = self._copy_finder.find(corpus.index.fingerprints, corpus.index.sketches, excluded=matches)
+        copy_of = np.where(is_same, matches, found)
+        is_copy = copy_of != NO_MATCH
+
+        index = corpus.index.replace(encoded=self._encoded(corpus, vectors, copy_of, is_copy, progress))
+        pages = corpus.pages
+        if is_copy.any():
+            copies = np.flatnonzero(is_copy)
+            old = state.pages.take(copy_of[copies])
+            verdicts = inherit(self._model, pages.take(copies), old)
+            pages = pages.with_values(copies, topic=old.topic, subtopic=old.subtopic, **vars(verdicts))
+        if not is_copy.all():
+            pages = label_by_model(self._model, state.leftovers, pages, index, np.flatnonzero(~is_copy))
+        return Labelled(adopted, pages, index, matches, copy_of)
+
+    def _encoded(
+        self, corpus: Corpus, vectors: Floats | None, copy_of: Ints, is_copy: Bools, progress: Progress
+    ) -> Floats | None:
+        meaning = self._model.meaning
+        if meaning is None:
+            return None
+        if vectors is not None:
+            if vectors.shape[1] != len(meaning.mean):
+                raise UsageError(f"the atlas's vectors have {len(meaning.mean)} dimensions, not {vectors.shape[1]}")
+            return own_vectors(corpus, vectors)
+        encoded = np.zeros((len(copy_of), len(meaning.mean)), np.float16)
+        if is_copy.any() and (stored := self.state.index.encoded) is not None:
+            encoded[is_copy] = stored[copy_of[is_copy]]
+        if not is_copy.all():
+            encoded[~is_copy] = encode_pages(corpus, np.flatnonzero(~is_copy), self.state.rules.encoder, progress)
+        return encoded
+
+    def _warn_of_versions(self) -> None:
+        rules = self.state.rules
+        now = installed_versions()
+        del now["antmap"]
+        if rules.encoder:
+            now["encoder"] = load_encoder(rules.encoder).version
+        changed = [
+            f"{name} {then} is now {now[name]}" for name, then in rules.versions.items() if now.get(name, then) != then
+        ]
+        if changed:
+            message = f"atlas.sqlite: new pages may be read otherwise than the old were: {'; '.join(changed)}"
+            warnings.warn(message, AntmapWarning, stacklevel=5)
+
+
+def label_by_model(model: Model, leftovers: int | None, pages: Pages, index: Index, chosen: Ints) -> Pages:
+    """The pages, with the model's topic, subtopic and verdicts for the chosen ones."""
+    rows = model.transform(pages, index, chosen)
+    is_fitted = np.zeros(len(chosen), bool)
+    topics = model.predict(rows)
+    verdicts, _ = judge(model, rows, pages.take(chosen).replace(topic=topics), is_fitted, leftovers)
+    if leftovers is not None:  # a search result that is like no other goes with the others of its kind
+        topics = np.where([OFF_TOPIC in flags for flags in verdicts.flags], leftovers, topics)
+        verdicts = replace(verdicts, confidence=np.where(topics == leftovers, 0.0, verdicts.confidence))
+    subtopics = model.centres.nearest_subtopics(rows.joined, topics)
+    return pages.with_values(chosen, topic=topics, subtopic=subtopics, **vars(verdicts))

@@ -1,0 +1,80 @@
+"""The first stage of every method: a pile is read into a state that has no topics yet."""
+
+from functools import partial
+
+from antmap.common.arrays import Floats
+from antmap.common.errors import UsageError
+from antmap.common.kernel import load_kernels
+from antmap.common.progress import Progress
+from antmap.common.settings import PAPER_PAGE_LIMIT, Settings
+from antmap.common.wording import counted
+from antmap.pipeline.encoding import with_encoded
+from antmap.reading.corpus import finish
+from antmap.reading.gather import Gathered, gather, no_pages
+from antmap.reading.pile import Pile
+from antmap.records.texts import Texts
+from antmap.store.state import State
+from antmap.text.terms import Terms
+from antmap.vectors.bags import has_short_pages
+
+_TOO_MANY = f"the paper's method keeps every distance, and so has a limit of {PAPER_PAGE_LIMIT:,} pages"
+_VERY_SHORT_TERMS = 22  # a snippet or a line
+_EMBED_WOULD_HELP = 'These pages are short, so --embed would give better topics; it needs: pip install "antmap[embed]"'
+
+
+def read_pile(pile: Pile, settings: Settings, jobs: int | None, progress: Progress) -> Gathered:
+    """Read a pile in the way of the chosen method, and check that it suits the settings."""
+    read = gather(
+        pile,
+        jobs,
+        progress,
+        meanwhile=partial(load_kernels, progress),
+        whole=settings.paper is not None,
+        keep_text=settings.keep_text,
+        limit=(PAPER_PAGE_LIMIT, _TOO_MANY) if settings.paper else None,
+    )
+    if not read.pages:
+        raise no_pages(read.ledger)
+    check_number_of_topics(settings.topics, len(read.pages))
+    load_kernels(progress)
+    return read
+
+
+def check_number_of_topics(topics: int | None, pages: int) -> None:
+    if topics and topics > pages:
+        raise UsageError(f"cannot make {topics:,} topics of {counted(pages, 'page')}")
+
+
+def start_state(
+    read: Gathered, settings: Settings, progress: Progress, vectors: Floats | None = None
+) -> tuple[State, Terms]:
+    """Also returns the running text for the names. It is all that is kept of `read`, which can take gigabytes."""
+    progress("Weighing words", 0, None)
+    corpus = with_encoded(finish(read, settings), settings, vectors, progress)
+    notes = corpus.ledger.notes
+    if not settings.paper and corpus.index.encoded is None and has_short_pages(corpus.index.counts, _VERY_SHORT_TERMS):
+        notes = [*notes, _EMBED_WOULD_HELP]
+    texts = Texts()
+    if settings.keep_text:
+        texts = texts.with_spooled(corpus.spool, corpus.pages.key.tolist(), corpus.text_numbers.tolist())
+    state = State(
+        pages=corpus.pages,
+        topics=[],
+        skipped=corpus.ledger.skips,
+        link_suggestions=[],
+        sources=corpus.sources,
+        history=[],
+        texts=texts,
+        index=corpus.index,
+        rules=corpus.rules,
+        model=None,
+        settings=settings,
+        non_pages=dict(corpus.ledger.non_pages),
+        notes=notes,
+        has_structure=True,
+        leftovers=None,
+        inputs=corpus.ledger.inputs,
+        topics_ever=0,
+        origin=None,
+    )
+    return state, corpus.terms.shortened()

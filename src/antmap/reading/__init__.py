@@ -1,0 +1,1 @@
+"""Sources to a corpus, in three steps: map (`digest`), merge (`gather`) and finish (`corpus`)."""

@@ -1,0 +1,182 @@
+"""The finish step of reading: templates, languages, terms and copies."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from antmap.common import urls
+from antmap.common.arrays import Bools, Ints, objects, quick_hashes, unique_hashes
+from antmap.common.settings import Settings
+from antmap.reading.gather import Gathered
+from antmap.reading.ledger import Ledger
+from antmap.reading.prose import excerpt, find_openings, spool_without_templates
+from antmap.reading.rules import ReadingRules, installed_versions
+from antmap.records.index import Index
+from antmap.records.pages import Pages
+from antmap.records.sources import SourceRecord
+from antmap.records.texts import Spool
+from antmap.text.copies import find_originals, first_with_same, sketch_pages
+from antmap.text.language import Languages, assign_languages, vote_languages
+from antmap.text.links import mirrored_url, without_outside_anchors
+from antmap.text.stems import term_rules
+from antmap.text.templates import NO_TEMPLATES, Templates, block_keys, find_template_blocks, learn_templates
+from antmap.text.terms import Terms, count_terms, find_terms
+from antmap.text.words import Words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """A pile's pages, before any has a topic or a vector. All parts by page are in one order."""
+
+    pages: Pages
+    index: Index
+    terms: Terms  # the running text, without templates
+    openings: list[str]  # the start of each page's own prose
+    spool: Spool
+    text_numbers: Ints  # where in the spool each page's text is
+    sources: list[SourceRecord]
+    rules: ReadingRules
+    ledger: Ledger
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What pages are read with when they are for an atlas that exists."""
+
+    rules: ReadingRules
+    source_keys: Collection[str]
+    addresses: Ints | None = None  # of the atlas's pages, if the anchors of links to them are wanted
+
+
+def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -> Corpus:
+    """Learn the rules of reading from the pages, or follow `earlier` ones.
+
+    Copies are looked for only in the first case. For the paper's method every page and every block counts.
+    """
+    is_plain = settings.paper is not None
+    count = len(read.pages)
+    lowered = [word if word.islower() else word.lower() for word in read.words.spellings]
+    word_hashes = quick_hashes(lowered)
+    fingerprints = np.frombuffer(b"".join(summary.fingerprint[:8] for summary in read.summaries), np.int64)
+    source_keys = read.source_keys()
+
+    templates = NO_TEMPLATES
+    is_template = np.zeros(len(read.words.block_lengths), bool)
+    if not is_plain:
+        sites = _sites(read)
+        keys = block_keys(read.words, word_hashes, sites)
+        is_original = first_with_same(fingerprints) == np.arange(count)
+        if earlier:
+            templates = _with_new_sites(earlier, read, source_keys, keys, sites, is_original)
+        else:
+            templates = learn_templates(read.words, keys, sites, is_original)
+        is_template = find_template_blocks(read.words, keys, templates)
+    words = read.words.emptied(is_template)
+
+    page_languages, languages = _languages(read, words, lowered, settings, earlier)
+    stored_stop_words = earlier.rules.stop_words if earlier else {}
+    rules_of_terms = term_rules(settings, stored_stop_words)
+    terms = find_terms(words, lowered, page_languages, rules_of_terms)
+    new_languages = sorted(set(page_languages) - stored_stop_words.keys())
+    stop_words = stored_stop_words | {name: sorted(rules_of_terms.stop_words(name)) for name in new_languages}
+    if earlier:
+        rules = replace(earlier.rules, templates=templates, stop_words=stop_words)
+    else:
+        rules = ReadingRules(
+            templates=templates, languages=languages, stop_words=stop_words, encoder="", versions=installed_versions()
+        )
+
+    sketches = sketch_pages(words, word_hashes)
+    addresses = read.addresses()
+    linkable = np.vstack([addresses, earlier.addresses]) if earlier and earlier.addresses is not None else addresses
+    index = Index(
+        vocabulary=terms.vocabulary,
+        spellings=terms.usual_spellings(),
+        counts=count_terms(terms, is_plain=is_plain),
+        links=without_outside_anchors(read.links, linkable),
+        addresses=addresses,
+        fingerprints=fingerprints,
+        sketches=sketches,
+        originals=np.arange(count) if is_plain or earlier else find_originals(fingerprints, sketches),
+        identities=unique_hashes(f"{source_keys[page.origin]}/{page.own_path}" for page in read.pages),
+        sources=np.array([page.origin for page in read.pages]),
+        vectors=np.zeros((count, 0), np.int8),
+        encoded=None,
+        is_fitted=np.zeros(count, bool),
+    )
+    openings = find_openings(read, words, is_template)
+    sources = zip(read.ledger.sources, source_keys, strict=True)
+    return Corpus(
+        pages=_pages(read, words, page_languages, openings, settings.keep_text),
+        index=index,
+        terms=terms,
+        openings=openings,
+        spool=read.spool,
+        text_numbers=spool_without_templates(read, is_template) if settings.keep_text else np.zeros(count, np.int64),
+        sources=[SourceRecord(source.name, key, source.folder) for source, key in sources],
+        rules=rules,
+        ledger=read.ledger,
+    )
+
+
+def _sites(read: Gathered) -> list[str]:
+    """Pages whose host is not known are one site, since a template may span the files of several sources."""
+    sites = []
+    for page, summary in zip(read.pages, read.summaries, strict=True):
+        url = page.document.url or summary.claimed_url or mirrored_url(page.document)
+        sites.append(urls.host(url) if url else "")
+    return sites
+
+
+def _with_new_sites(
+    earlier: Earlier, read: Gathered, source_keys: list[str], keys: Ints, sites: list[str], is_original: Bools
+) -> Templates:
+    """The atlas's templates, and those of sites that it does not know. Other pages must not depend on their batch."""
+    templates = earlier.rules.templates
+    known = {"", *templates.sites}
+    is_of_new_site = np.array([site not in known for site in sites]) & is_original
+    if is_of_new_site.any():
+        templates = templates.joined(learn_templates(read.words, keys, sites, is_of_new_site))
+    # A new folder of saved pages names no host. It may be a new site, or more of a known one.
+    may_be_new = is_original & [
+        not site and page.document.format == "html" and source_keys[page.origin] not in earlier.source_keys
+        for page, site in zip(read.pages, sites, strict=True)
+    ]
+    if may_be_new.any():
+        templates = templates.joined(learn_templates(read.words, keys, sites, may_be_new).unmistakable())
+    return templates
+
+
+def _languages(
+    read: Gathered, words: Words, lowered: list[str], settings: Settings, earlier: Earlier | None
+) -> tuple[list[str], Languages]:
+    if settings.language:
+        return [settings.language] * len(read.pages), Languages({}, [settings.language])
+    scripts = [summary.script for summary in read.summaries]
+    samples = [summary.lead or summary.title for summary in read.summaries]
+    if earlier:
+        return assign_languages(words, lowered, scripts, samples, earlier.rules.languages), earlier.rules.languages
+    return vote_languages(words, lowered, scripts, samples)
+
+
+def _pages(read: Gathered, words: Words, languages: list[str], openings: list[str], has_text: bool) -> Pages:
+    count = len(read.pages)
+    documents = [page.document for page in read.pages]
+    claimed_urls = [summary.claimed_url for summary in read.summaries]
+    return Pages.start(
+        count,
+        key=np.arange(1, count + 1),
+        id=objects(document.id for document in documents),
+        url=objects(document.url or claimed for document, claimed in zip(documents, claimed_urls, strict=True)),
+        title=objects(summary.title for summary in read.summaries),
+        language=objects(languages),
+        date=objects(document.date for document in documents),
+        word_count=np.bincount(words.block_pages, words.block_lengths * ~words.in_title, count).astype(np.int64),
+        source=objects(document.source for document in documents),
+        excerpt=objects(map(excerpt, openings)),
+        file=objects(read.ledger.sources[page.origin].file_of(page.document, page.own_id) for page in read.pages),
+        kept=objects(dict(document.kept) for document in documents),
+        position=np.array([page.position for page in read.pages]),
+        has_text=np.full(count, has_text),
+    )

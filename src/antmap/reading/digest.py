@@ -1,0 +1,129 @@
+"""The map step of reading: a worker turns a batch of documents into compact arrays."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from antmap.common.page import Document
+from antmap.parallel import has_cluster, map_cluster, map_processes
+from antmap.records.links import Links
+from antmap.records.texts import compress
+from antmap.text.content import Body, Content, NoPage
+from antmap.text.extract import extract
+from antmap.text.links import gather_links
+from antmap.text.scripts import main_script
+from antmap.text.walls import TITLE_SEPARATOR
+from antmap.text.words import Words, split_words
+
+Outcome = TypeVar("Outcome")
+
+_BATCH_BYTES = 1 << 21
+_BYTES_WORTH_A_WORKER = 3 * _BATCH_BYTES
+_LEAD_CHARACTERS = 600
+_PROSE_CHARACTERS = 80
+_APOSTROPHES = str.maketrans("'’", ",,")
+
+
+class Summary(NamedTuple):
+    """What is kept of a document beside its words and links."""
+
+    refusal: str  # why it is no page, or ""
+    title: str = ""
+    claimed_url: str = ""
+    fingerprint: bytes = b""  # of its title and text
+    script: str = ""
+    lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
+    lead_start: int = 0  # the first of those among the blocks of its body
+
+
+@dataclass(frozen=True)
+class Digest:
+    summaries: list[Summary]
+    words: Words
+    links: Links
+    texts: list[bytes]  # compressed; empty where texts are not kept
+
+
+def _title_blocks(title: str) -> list[str]:
+    """Apart, the site's name in a title can be seen to repeat."""
+    return [part for part in TITLE_SEPARATOR.split(title) if part]
+
+
+def _all_words(content: Content) -> tuple[list[str], list[str]]:
+    """For the paper, whose words end at every punctuation mark and are each counted once."""
+    title = [] if content.title in content.blocks else _title_blocks(content.title)
+    return [block.translate(_APOSTROPHES) for block in title], [
+        block.translate(_APOSTROPHES) for block in content.blocks
+    ]
+
+
+def _summary(document: Document, content: Content) -> Summary:
+    blocks = content.blocks
+    text = "\n".join(content.blocks)
+    prose = (index for index, block in enumerate(blocks) if len(block) >= _PROSE_CHARACTERS)
+    start = next(prose, 0) if document.format == "html" else 0
+    offset = sum(map(len, blocks[:start])) + start
+    lead = text[offset : offset + _LEAD_CHARACTERS]
+    fingerprint = hashlib.sha1(f"{content.title}\0{text}".encode(), usedforsecurity=False).digest()
+    return Summary("", content.title, content.url, fingerprint, main_script(f"{content.title} {lead}"), lead, start)
+
+
+def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = False) -> Digest:
+    """With `whole`, pages keep all of their visible text, and not only their main content."""
+    summaries: list[Summary] = []
+    contents: list[Content] = []
+    for document in documents:
+        try:
+            content = extract(document, whole=whole)
+            summaries.append(_summary(document, content))
+        except NoPage as refusal:
+            content = Content("", Body())
+            summaries.append(Summary(str(refusal)))
+        contents.append(content)
+    words = split_words(
+        [_all_words(content) if whole else (_title_blocks(content.title), content.blocks) for content in contents]
+    )
+    links = gather_links(list(zip(documents, contents, strict=True)))
+    texts = compress(content.body.text for content in contents) if keep_text else [b""] * len(contents)
+    return Digest(summaries, words, links, texts)
+
+
+def lost_digest(document: Document, reason: str) -> Digest:
+    return Digest([Summary(reason)], split_words([([], [])]), gather_links([(document, Content("", Body()))]), [b""])
+
+
+def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        # Markdown and PDF take far longer a byte, and a batch must end well within a worker's time limit.
+        size += (len(document.body) + 200) * (4 if document.format in ("markdown", "pdf") else 1)
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
+
+
+def map_documents(
+    work: Callable[[list[Document]], Outcome],
+    documents: Iterable[Document],
+    *,
+    jobs: int | None,
+    on_lost: Callable[[Document, str], Outcome],
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Iterator[Outcome]:
+    """`work` on batches of documents, in order. Parsers run in other processes, where a crash costs one page."""
+    batches = batched(documents)
+    if has_cluster():
+        return map_cluster(work, batches, on_lost)
+    first: list[list[Document]] = []
+    for batch in batches:
+        first.append(batch)
+        if len(first) * _BATCH_BYTES > _BYTES_WORTH_A_WORKER or any(document.format != "text" for document in batch):
+            return map_processes(work, chain(first, batches), jobs=jobs, on_lost=on_lost, meanwhile=meanwhile)
+    return map(work, first)

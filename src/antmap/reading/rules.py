@@ -1,0 +1,23 @@
+"""What reading learns from a pile. An atlas keeps it, so that later pages are read as the first were."""
+
+from dataclasses import dataclass
+
+import Stemmer
+from icu4py import icu_version
+
+from antmap.common.version import READING_VERSION, __version__
+from antmap.text.language import Languages
+from antmap.text.templates import Templates
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingRules:
+    templates: Templates
+    languages: Languages
+    stop_words: dict[str, list[str]]  # by language
+    encoder: str  # the name or folder of the sentence encoder that is in use, or ""
+    versions: dict[str, str]  # of all that decides how pages are read
+
+
+def installed_versions() -> dict[str, str]:
+    return {"antmap": __version__, "reading": READING_VERSION, "stemmer": Stemmer.version(), "ICU": icu_version}

@@ -1,0 +1,1 @@
+"""What an atlas holds: its pages, topics, index, texts and history."""

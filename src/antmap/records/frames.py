@@ -1,0 +1,28 @@
+"""Lists of records that turn into data frames."""
+
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from antmap.common.extras import require
+from antmap.records.kept import kept_headings
+
+Record = TypeVar("Record")
+
+
+class Records(list[Record]):
+    """A list of dataclasses. Kept columns become columns of their own in a frame."""
+
+    def _columns(self) -> dict[str, list[Any]]:
+        first: Any = self[0] if self else None
+        columns = {field.name: [getattr(row, field.name) for row in self] for field in (fields(first) if self else ())}
+        kept = columns.pop("kept", [])
+        for name, heading in kept_headings(kept, own=list(columns)).items():
+            columns[heading] = [cells.get(name) for cells in kept]
+        return columns
+
+    def to_pandas(self) -> Any:
+        frame = require("pandas", "frames", "to_pandas").DataFrame(self._columns())
+        return frame.astype({"subtopic": "Int64"}) if "subtopic" in frame else frame
+
+    def to_polars(self) -> Any:
+        return require("polars", "frames", "to_polars").DataFrame(self._columns())

@@ -1,0 +1,36 @@
+"""The changes that an atlas has had since it was clustered."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from antmap.common.wording import counted
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Two changes are equal if they did the same, whenever that was."""
+
+    command: str
+    details: dict[str, Any]  # the keys that `summary` reads for this command
+    time: str = field(default_factory=_now, compare=False)  # "" where format 1 did not record it
+    added: list[str] = field(default_factory=list, compare=False)  # ids
+    updated: list[str] = field(default_factory=list, compare=False)
+    removed: list[str] = field(default_factory=list, compare=False)
+
+    @property
+    def summary(self) -> str:
+        details = self.details
+        match self.command:
+            case "rename":
+                return f"topic {details['topic']} renamed to {details['name']}"
+            case "merge":
+                return f"topics {', '.join(map(str, details['topics']))} merged"
+            case "regroup":
+                return f"regrouped into {counted(details['topics'], 'topic')}"
+            case _:
+                return f"{counted(details['incoming'], 'page')} added or updated and {details['removed']:,} removed"

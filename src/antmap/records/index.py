@@ -1,0 +1,87 @@
+"""What is kept of the pages' contents, so that an atlas can be searched, cut again and extended without them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from antmap.common.arrays import Bools, Floats, Ints, Sparse
+from antmap.common.lazy import Lazy
+from antmap.records.links import Edges, Links, join_links
+
+# Those that have a row for each page.
+PAGE_ARRAYS = (
+    *("counts", "addresses", "fingerprints", "sketches", "originals", "identities", "sources"),
+    *("vectors", "encoded", "is_fitted"),
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Index(Lazy):
+    """Rows are in the order of the atlas's `Pages`."""
+
+    vocabulary: list[str]
+    spellings: list[str]  # the usual one of each term
+    counts: Sparse  # (pages, terms); words in the title and the opening count more than once
+    links: Links
+    addresses: Ints  # the hashes by which links may know each page
+    fingerprints: Ints  # of each page's exact title and text
+    sketches: Ints  # of its runs of words, for finding near copies
+    originals: Ints  # the first of the page and its copies, which stands for them all when topics are formed
+    identities: Ints  # a hash of its source and its id there
+    sources: Ints  # which of the atlas's sources gave it
+    vectors: Ints  # of meaning, a byte a dimension
+    encoded: Floats | None  # from the sentence encoder, or the user's own
+    is_fitted: Bools  # whether the centre of its topic holds it
+
+    @cached_property
+    def edges(self) -> Edges:
+        pages = len(self.addresses)
+        origins = np.repeat(np.arange(pages), self.links.counts)
+        targets = self.links.find(self.addresses)
+        inside = np.flatnonzero((targets >= 0) & (targets != origins))
+        kept = inside[np.unique(origins[inside] * pages + targets[inside], return_index=True)[1]]
+        return Edges(origins[kept], targets[kept], self.links.anchors[kept])
+
+    def replace(self, **changes: Any) -> "Index":
+        index = super().replace(**changes)
+        if "edges" in self.__dict__ and changes.keys().isdisjoint(("links", "addresses")):
+            index.__dict__["edges"] = self.edges  # on a large site they take seconds to find
+        return index
+
+    def take(self, pages: Ints) -> "Index":
+        """These pages only. Where the original of some copies is left out, the first of them takes its place."""
+        _, first, groups = np.unique(self.originals[pages], return_index=True, return_inverse=True)
+        rows = {name: value[pages] for name in PAGE_ARRAYS if (value := getattr(self, name)) is not None}
+        rows["originals"] = first[groups]
+        return self.replace(**rows, links=self.links.take(pages))
+
+    def followed_by(self, new: "Index") -> "Index":
+        """The pages of both. Terms that only the new pages have go to the end of the vocabulary."""
+        from scipy import sparse
+
+        numbers = {term: number for number, term in enumerate(self.vocabulary)}
+        used = np.unique(new.counts.indices).tolist()
+        unseen = [term for term in used if new.vocabulary[term] not in numbers]
+        numbers.update((new.vocabulary[term], number) for number, term in enumerate(unseen, len(self.vocabulary)))
+        columns = np.zeros(len(new.vocabulary), np.int32)
+        columns[used] = [numbers[new.vocabulary[term]] for term in used]
+        width = len(self.vocabulary) + len(unseen)
+        counts = [
+            sparse.csr_array((part.data, indices, part.indptr), (part.shape[0], width))
+            for part, indices in ((self.counts, self.counts.indices), (new.counts, columns[new.counts.indices]))
+        ]
+        new = new.replace(originals=new.originals + len(self.originals))
+        joined = {
+            name: np.concatenate([getattr(self, name), getattr(new, name)])
+            for name in PAGE_ARRAYS
+            if name != "counts" and getattr(self, name) is not None
+        }
+        return self.replace(
+            **joined,
+            vocabulary=self.vocabulary + [new.vocabulary[term] for term in unseen],
+            spellings=self.spellings + [new.spellings[term] for term in unseen],
+            counts=sparse.vstack(counts, "csr"),
+            links=join_links([self.links, new.links]),
+        )

@@ -1,0 +1,57 @@
+"""The links of pages, and those of them that lead to other pages."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from antmap.common.arrays import Ints, offsets, spans
+
+NO_ADDRESS = 0
+
+
+@dataclass(frozen=True)
+class Links:
+    """The links of many pages, end to end. A target is the hash of an address, in the pile or not."""
+
+    counts: Ints  # for each page
+    targets: Ints
+    anchors: Ints  # each is an index into anchor_texts
+    anchor_texts: list[str]
+
+    def take(self, pages: Ints) -> "Links":
+        chosen = spans(self._starts[pages], self.counts[pages])
+        return Links(self.counts[pages], self.targets[chosen], self.anchors[chosen], self.anchor_texts)
+
+    def of(self, page: int) -> Ints:
+        return self.targets[self._starts[page] : self._starts[page + 1]]
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return offsets(self.counts)
+
+    def find(self, addresses: Ints) -> Ints:
+        """For each link, the page that has its target among its `addresses` (pages, the surest first), or -1."""
+        known, first = np.unique(addresses.T, return_index=True)
+        places = np.minimum(known.searchsorted(self.targets), len(known) - 1)
+        found: Ints = np.where(known[places] == self.targets, first[places] % len(addresses), -1)
+        return found
+
+
+def join_links(parts: list[Links]) -> Links:
+    starts = offsets(np.array([len(part.anchor_texts) for part in parts]))
+    return Links(
+        np.concatenate([part.counts for part in parts]),
+        np.concatenate([part.targets for part in parts]),
+        np.concatenate([part.anchors + start for part, start in zip(parts, starts.tolist(), strict=False)]),
+        [text for part in parts for text in part.anchor_texts],
+    )
+
+
+@dataclass(frozen=True)
+class Edges:
+    """The links between pages of the pile, each pair once."""
+
+    origins: Ints
+    targets: Ints
+    anchors: Ints

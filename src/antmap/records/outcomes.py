@@ -1,0 +1,46 @@
+"""What `predict`, `add` and the audit of links tell the user."""
+
+from dataclasses import dataclass
+
+from antmap.common.page import Skip
+from antmap.records.topics import Topic
+
+SKIPPED = -1  # in place of a topic, for an input that is no page
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """Where a page would go."""
+
+    id: str
+    topic: int  # -1 for an input that was skipped
+    topic_name: str
+    subtopic: int | None
+    confidence: float
+    flags: list[str]
+    skipped: str = ""  # the reason, if it was
+
+
+@dataclass(frozen=True, kw_only=True)
+class Growth:
+    """What adding pages changed. The lists hold ids."""
+
+    added: list[str]
+    updated: list[str]
+    removed: list[str]
+    unchanged: int
+    older: list[str]  # the atlas has a later capture of these, and keeps it
+    off_topic: list[str]  # of the added and updated
+    new_topics: list[Topic]
+    skipped: list[Skip]
+    notes: list[str]
+    labels: list[int]  # a topic for each input, in order; -1 for one that was skipped
+
+
+@dataclass(frozen=True, slots=True)
+class LinkSuggestion:
+    """Two very similar pages of one site, of which neither links to the other."""
+
+    page: str
+    other: str
+    similarity: float

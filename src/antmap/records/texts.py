@@ -1,0 +1,87 @@
+"""Each page's text, compressed by itself so that any one can be read without the others."""
+
+import tempfile
+import threading
+import weakref
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import zstandard
+
+_LEVEL = 1  # higher levels save a few percent on single pages, and take far longer
+_BYTES_IN_MEMORY = 1 << 24  # small piles never touch the disk
+
+
+def compress(texts: Iterable[str]) -> list[bytes]:
+    compressor = zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
+    return [compressor.compress(text.encode()) for text in texts]
+
+
+def decompress(frames: Iterable[bytes]) -> list[str]:
+    decompressor = zstandard.ZstdDecompressor()
+    return [decompressor.decompress(frame).decode() for frame in frames]
+
+
+def how_to_get_text(keeps_text: bool) -> str:
+    """For an atlas that lacks some texts. One that is meant to keep them was made in format 1."""
+    if keeps_text:
+        return "`antmap add` with the same sources stores the pages' text, and keeps your edits"
+    return "to have the pages' text, cluster again without --no-text"
+
+
+class Spool:
+    """Compressed texts in a temporary file, from when they are read until they are saved."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 - it lives as long as the spool
+        weakref.finalize(self, self._file.close)
+        self._starts = array("q", [0])
+        self._lock = threading.Lock()
+
+    def extend(self, frames: list[bytes]) -> range:
+        """Returns the numbers by which to read the frames."""
+        with self._lock:
+            first = len(self._starts) - 1
+            self._file.seek(self._starts[-1])
+            self._file.write(b"".join(frames))
+            for frame in frames:
+                self._starts.append(self._starts[-1] + len(frame))
+        return range(first, first + len(frames))
+
+    def read(self, number: int) -> bytes:
+        with self._lock:
+            self._file.seek(self._starts[number])
+            return self._file.read(self._starts[number + 1] - self._starts[number])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Spool, (), list(map(self.read, range(len(self._starts) - 1)))
+
+    def __setstate__(self, frames: list[bytes]) -> None:
+        self.extend(frames)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """The texts of an atlas's pages, by the pages' keys."""
+
+    read_stored: Callable[[int], str] | None = None
+    unsaved: dict[int, tuple[Spool, int]] = field(default_factory=dict)
+
+    def with_spooled(self, spool: Spool, keys: Iterable[int], numbers: Iterable[int]) -> "Texts":
+        spooled = {key: (spool, number) for key, number in zip(keys, numbers, strict=True)}
+        return replace(self, unsaved=self.unsaved | spooled)
+
+    def read(self, key: int) -> str:
+        """For a page that has a text."""
+        if key in self.unsaved:
+            spool, number = self.unsaved[key]
+            return decompress([spool.read(number)])[0]
+        assert self.read_stored is not None
+        return self.read_stored(key)
+
+    def unsaved_frames(self, keys: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+        for key in keys:
+            if key in self.unsaved:
+                spool, number = self.unsaved[key]
+                yield key, spool.read(number)

@@ -1,0 +1,54 @@
+"""The pages' columns and texts, to and from their tables."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from antmap.common.arrays import Ints, objects
+from antmap.records.pages import Pages
+from antmap.records.texts import Texts
+from antmap.records.topics import NO_SUBTOPIC
+from antmap.store.tables import BOOLEAN, column_types, decoded, encoded
+
+_NUMBER_TYPES = {"INTEGER": np.int64, "REAL": np.float64, BOOLEAN: np.bool_}
+
+
+def read_column(database: sqlite3.Connection, name: str) -> NDArray[Any]:
+    kind = column_types(database, "page_data")[name]
+    expression = f"coalesce(subtopic, {NO_SUBTOPIC})" if name == "subtopic" else name
+    cells = [cell for (cell,) in database.execute(f"SELECT {expression} FROM page_data ORDER BY key")]
+    return np.array(cells, _NUMBER_TYPES[kind]) if kind in _NUMBER_TYPES else objects(decoded(cells, kind))
+
+
+def _rows(pages: Pages, chosen: Ints, types: dict[str, str]) -> Iterable[tuple[Any, ...]]:
+    some = pages.take(chosen)
+    return zip(*(encoded(some.values(name, ()), kind) for name, kind in types.items()), strict=True)
+
+
+def write_pages(database: sqlite3.Connection, pages: Pages, texts: Texts) -> None:
+    """Delete, update and insert rows, so that the tables hold these pages."""
+    types = column_types(database, "page_data")
+    assigned = pages.assigned()
+    if assigned:
+        stored_keys = read_column(database, "key")
+        _, staying, stored_rows = np.intersect1d(pages.key, stored_keys, assume_unique=True, return_indices=True)
+        is_changed = np.zeros(len(staying), bool)
+        changed_types = {}
+        for name in types if "key" in assigned else assigned:
+            differs = getattr(pages, name)[staying] != read_column(database, name)[stored_rows]
+            if differs.any():
+                is_changed |= differs
+                changed_types[name] = types[name]
+        if changed_types:
+            update = f"UPDATE page_data SET {', '.join(f'{name} = ?' for name in changed_types)} WHERE key = ?"
+            database.executemany(update, _rows(pages, staying[is_changed], changed_types | {"key": types["key"]}))
+        gone = [(key,) for key in np.delete(stored_keys, stored_rows).tolist()]
+        database.executemany("DELETE FROM page_data WHERE key = ?", gone)
+        database.executemany("DELETE FROM texts WHERE key = ?", gone)
+        new = np.delete(np.arange(len(pages)), staying)
+        database.executemany(f"INSERT INTO page_data VALUES ({', '.join('?' * len(types))})", _rows(pages, new, types))
+    if texts.unsaved:
+        database.executemany("REPLACE INTO texts VALUES (?, ?)", texts.unsaved_frames(pages.key.tolist()))

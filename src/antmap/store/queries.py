@@ -1,0 +1,70 @@
+"""Single answers from atlas.sqlite, without the time that loading an atlas and its libraries takes."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import zstandard
+
+from antmap.common.page import Skip
+from antmap.records.history import Change
+from antmap.records.pages import PlacedPage
+from antmap.records.sources import SourceRecord
+from antmap.records.texts import decompress
+from antmap.records.topics import Topic
+from antmap.store.snapshot import Snapshot
+from antmap.store.tables import read_fact, read_records
+
+
+@dataclass(frozen=True)
+class Ownership:
+    """What a writer must know about the atlas that it would replace."""
+
+    sources: list[SourceRecord]
+    history: list[Change]
+    drawn: dict[str, str]  # the hash of each file that was drawn from it
+
+
+def read_ownership(path: Path) -> Ownership:
+    with closing(Snapshot(path)) as snapshot, snapshot.reading() as database:
+        sources = read_records(database, "sources", SourceRecord)
+        return Ownership(sources, read_records(database, "history", Change), read_fact(database, "drawn"))
+
+
+def read_topics(snapshot: Snapshot) -> list[Topic]:
+    with snapshot.reading() as database:
+        return read_records(database, "topics", Topic)
+
+
+def read_pages(snapshot: Snapshot, column: str, values: Sequence[object]) -> list[PlacedPage]:
+    """The pages that have one of these values in a column."""
+    with snapshot.reading() as database:
+        clauses = f"WHERE {column} IN ({', '.join('?' * len(values))}) ORDER BY key"
+        return read_records(database, "pages", PlacedPage, clauses, *values)
+
+
+def read_skips(snapshot: Snapshot, id: str) -> list[Skip]:
+    with snapshot.reading() as database:
+        return read_records(database, "skipped", Skip, "WHERE id = ?", id)
+
+
+def read_text(snapshot: Snapshot, key: int) -> str:
+    with snapshot.reading() as database:
+        frame = database.execute("SELECT zstd FROM texts WHERE key = ?", [key]).fetchone()
+        try:
+            return decompress(frame)[0]
+        except zstandard.ZstdError as error:
+            raise ValueError(f"a page's text: {error}") from error
+
+
+def find_text(snapshot: Snapshot, id: str) -> str | None:
+    """The text of the page with this id; None if the atlas does not keep it."""
+    with snapshot.reading() as database:
+        key, has_text = database.execute("SELECT key, has_text FROM page_data WHERE id = ?", [id]).fetchone()
+    return read_text(snapshot, key) if has_text else None
+
+
+def keeps_text(snapshot: Snapshot) -> bool:
+    with snapshot.reading() as database:
+        return bool(read_fact(database, "settings")["keep_text"])

@@ -1,0 +1,80 @@
+"""Records and columns to and from the plain tables of atlas.sqlite. A column's declared type says how."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+from json.encoder import encode_basestring
+from typing import Any, TypeVar
+
+Record = TypeVar("Record")
+
+JSON = "JSON TEXT"
+BOOLEAN = "BOOLEAN"
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=int)
+
+
+def _cell_to_json(value: list[str] | dict[str, Any]) -> str:
+    """json.dumps would spend most of its time setting itself up for each of these small cells."""
+    if isinstance(value, list):
+        return f"[{','.join(map(encode_basestring, value))}]"
+    return to_json(value) if value else "{}"
+
+
+def column_types(database: sqlite3.Connection, table: str) -> dict[str, str]:
+    return {name: kind for _, name, kind, *_ in database.execute(f"PRAGMA table_info({table})")}
+
+
+def decoded(cells: Sequence[Any], kind: str) -> Sequence[Any]:
+    if kind == JSON:
+        values: list[Any] = json.loads(f"[{','.join(cells)}]")
+        return values
+    return list(map(bool, cells)) if kind == BOOLEAN else cells
+
+
+def encoded(values: Iterable[Any], kind: str) -> Iterable[Any]:
+    return map(_cell_to_json, values) if kind == JSON else values
+
+
+def read_records(
+    database: sqlite3.Connection,
+    table: str,
+    record: Callable[..., Record],
+    clauses: str = "ORDER BY rowid",
+    *values: Any,
+) -> list[Record]:
+    """Rows as instances of a dataclass, whose fields are named as the columns are."""
+    names = [field.name for field in fields(record)]  # type: ignore[arg-type]
+    types = column_types(database, table)
+    rows = database.execute(f"SELECT {', '.join(names)} FROM {table} {clauses}", values).fetchall()
+    if not rows:
+        return []
+    columns = zip(names, zip(*rows, strict=True), strict=True)
+    return list(map(record, *(decoded(cells, types[name]) for name, cells in columns)))
+
+
+def write_records(database: sqlite3.Connection, table: str, records: Sequence[object]) -> None:
+    """Make a table hold these records, in order. Only rows that differ are written."""
+    types = column_types(database, table)
+    columns = [encoded([getattr(record, name) for record in records], kind) for name, kind in types.items()]
+    rows = list(zip(range(1, len(records) + 1), *columns, strict=True))
+    stored = set(database.execute(f"SELECT rowid, * FROM {table}"))
+    database.executemany(
+        f"REPLACE INTO {table} (rowid, {', '.join(types)}) VALUES (?{', ?' * len(types)})",
+        (row for row in rows if row not in stored),
+    )
+    database.execute(f"DELETE FROM {table} WHERE rowid > ?", [len(records)])
+
+
+def read_fact(database: sqlite3.Connection, key: str) -> Any:
+    return json.loads(database.execute("SELECT value FROM about WHERE key = ?", [key]).fetchone()[0])
+
+
+def write_fact(database: sqlite3.Connection, key: str, value: object) -> None:
+    database.execute(
+        "INSERT INTO about VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2 WHERE value != ?2",
+        (key, to_json(value)),
+    )
