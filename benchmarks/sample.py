@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import antmap
-from antmap.text.words import split_words
+from antmap.text.splitting import split_words
 
 
 def read_labels(pile: Path) -> dict[str, str]:

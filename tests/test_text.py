@@ -7,7 +7,7 @@ import antmap
 from antmap.common.page import Document
 from antmap.text.content import NoPage
 from antmap.text.extract import extract
-from antmap.text.words import split_words
+from antmap.text.splitting import split_words
 from samples import PROSE, groups, html, record, response, sentence, write_files
 
 

@@ -35,7 +35,7 @@ def with_cells(pages: Pages, vectors: Ints, has_cell: Bools) -> Pages:
             goal = _open_ground(cells[is_placed], len(new))
             cells[new] = put_down(np.tile(goal, (len(new), 1)), cells[is_placed])
             is_placed[new] = True
-    return pages.replace(x=cells[:, 0], y=cells[:, 1])
+    return pages.at_cells(cells)
 
 
 def _open_ground(taken: Ints, pages: int) -> Ints:

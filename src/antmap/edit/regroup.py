@@ -28,11 +28,10 @@ def regroup(old: State, topics: int | None, progress: Progress) -> State:
     load_kernels(progress)
     progress("Weighing words", 0, None)
     if settings.paper:
-        from antmap.pipeline.paper import cut_grid, place_cut  # see `cluster_pile`
+        from antmap.pipeline.paper import cut_grid, with_cut  # see `cluster_pile`
 
-        cells = state.pages.cells
-        labels = cut_grid(cells, topics, settings.paper, np.random.default_rng(settings.seed))
-        state = place_cut(state, cells, labels, StoredText(state))
+        labels = cut_grid(state.pages.cells, topics, settings.paper, np.random.default_rng(settings.seed))
+        state = with_cut(state, labels, StoredText(state))
     else:
         state = colony.group(state, StoredText(state), progress)
     state = state.replace(topics=_with_given_names(old, state))

@@ -9,7 +9,7 @@ import numpy as np
 from antmap.common.errors import AntmapWarning, UsageError
 from antmap.edit.commit import commit
 from antmap.pipeline.describe import Changed
-from antmap.pipeline.placement import with_model
+from antmap.pipeline.grouping import with_model
 from antmap.records.history import Change
 from antmap.records.topics import NO_SUBTOPIC, Topic, find_topic
 from antmap.store.state import State

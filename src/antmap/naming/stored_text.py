@@ -7,9 +7,9 @@ import numpy as np
 from antmap.common.arrays import Ints
 from antmap.store.state import State
 from antmap.text.content import to_body
+from antmap.text.splitting import split_words
 from antmap.text.stems import term_rules
 from antmap.text.terms import NO_TERM, Terms, find_terms
-from antmap.text.words import split_words
 
 _OPENING_CHARACTERS = 4000  # hold the 600 words in which phrases are looked for
 

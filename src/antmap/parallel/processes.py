@@ -2,11 +2,13 @@
 
 import faulthandler
 import multiprocessing
+import os
 import signal
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
 from antmap.common import limits
@@ -16,10 +18,13 @@ from antmap.parallel.threaded import usable_cores
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-WORKER_SECONDS = 30
+WORKER_SECONDS = 30  # a hundred times what a batch takes
+_IDLE_SECONDS = 60  # after which a spare worker ends, until its pool is used again
 CRASHED = "reading it crashed the parser or used up the memory"
-_BATCHES_AHEAD = 32
+_BATCHES_AHEAD = 32  # 64 MB, which keeps the workers busy while this process loads its kernels
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+_spare_pools: dict[int, list[Any]] = defaultdict(list)  # by process, since a forked child cannot use its parent's
 
 
 def map_processes(
@@ -38,9 +43,11 @@ def map_processes(
     if multiprocessing.current_process().daemon:  # such a process may not start others
         yield from map(work, batches)
         return
-    workers = _Workers(work, usable_cores(jobs), on_lost)
-    ahead = max(_BATCHES_AHEAD, 2 * workers.count)
     waiting = iter(batches)
+    first = list(islice(waiting, 2))
+    workers = _Workers(work, usable_cores(jobs) if len(first) > 1 else 1, on_lost, is_brief=len(first) == 1)
+    ahead = max(_BATCHES_AHEAD, 2 * workers.count)
+    waiting = chain(first, waiting)
     try:
         for batch in waiting:
             workers.submit(batch)
@@ -54,6 +61,13 @@ def map_processes(
             yield from workers.collect_oldest()
     finally:
         workers.stop()
+
+
+def _take_spare_pool() -> Any:
+    try:
+        return _spare_pools[os.getpid()].pop()
+    except IndexError:
+        return None
 
 
 def _prepare_worker() -> None:
@@ -72,13 +86,15 @@ class _Workers(Generic[Item, Outcome]):
     """A pool of processes that outlives the crash of any of them."""
 
     def __init__(
-        self, work: Callable[[list[Item]], Outcome], count: int, on_lost: Callable[[Item, str], Outcome]
+        self, work: Callable[[list[Item]], Outcome], count: int, on_lost: Callable[[Item, str], Outcome], is_brief: bool
     ) -> None:
+        """The pool of a brief job is kept for the next. Starting a worker takes a hundred times as long as a page."""
         self.count = count
+        self._is_brief = is_brief
         self.pending: deque[tuple[list[Item], Future[Outcome]]] = deque()
         self._work = work
         self._on_lost = on_lost
-        self._pool = self._start()
+        self._pool = (_take_spare_pool() if is_brief else None) or self._start()
 
     def _start(self) -> Any:
         # loky's workers do not import the user's script, so it needs no __main__ guard.
@@ -86,11 +102,18 @@ class _Workers(Generic[Item, Outcome]):
         from loky.backend import get_context
 
         return ProcessPoolExecutor(
-            self.count, context=get_context("loky"), initializer=_prepare_worker, env=_WORKER_ENVIRONMENT
+            self.count,
+            timeout=_IDLE_SECONDS if self._is_brief else None,
+            context=get_context("loky"),
+            initializer=_prepare_worker,
+            env=_WORKER_ENVIRONMENT,
         )
 
     def stop(self) -> None:
-        self._pool.shutdown(wait=bool(self.pending), kill_workers=bool(self.pending))
+        if self._is_brief and not self.pending:
+            _spare_pools[os.getpid()].append(self._pool)
+        else:
+            self._pool.shutdown(wait=bool(self.pending), kill_workers=bool(self.pending))
 
     def _restart(self) -> None:
         self._pool.shutdown(kill_workers=True)

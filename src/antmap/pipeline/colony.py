@@ -12,14 +12,14 @@ from antmap.common.arrays import Floats, Ints, largest_first, spread_sample, to_
 from antmap.common.errors import AntmapWarning
 from antmap.common.progress import Progress
 from antmap.model.fitting import Vectoriser, fit_vectoriser
-from antmap.parallel import map_threads
+from antmap.parallel import beside, map_threads
 from antmap.partition.linkage import link_results
 from antmap.partition.number import choose_number, has_structure
 from antmap.partition.refine import nearest_topics, refine
 from antmap.partition.subtopics import find_subtopics
 from antmap.partition.vote import vote
 from antmap.pipeline.describe import AtHand
-from antmap.pipeline.placement import Placement, place
+from antmap.pipeline.grouping import Grouping, with_topics
 from antmap.records.film import Film
 from antmap.records.index import Index
 from antmap.records.topics import NO_SUBTOPIC
@@ -61,18 +61,24 @@ def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, fi
     if is_structured:
         subtopics = find_subtopics(space, topics[originals], settings.seed)[row_of]
 
-    progress("Laying out the map", 0, None)
+    progress("Naming and mapping", 0, None)
     vectors = to_bytes(space.vectors)[row_of]
     neighbours = space.neighbours
-    scents = space.scents[row_of]
+    lay_out = partial(
+        lay_out_regions,
+        space.scents[row_of],
+        originals[neighbours[row_of]],
+        topics,
+        subtopics,
+        np.random.default_rng([settings.seed, COLONIES]),
+        film.pages.append if film else None,
+    )
     del space  # the layout of a huge pile needs the room
-    random = np.random.default_rng([settings.seed, COLONIES])
-    watch = film.pages.append if film else None
-    cells = lay_out_regions(scents, originals[neighbours[row_of]], topics, subtopics, random, watch)
-    del scents
-    progress("Naming", 0, None)
-    placement = Placement(topics, subtopics, cells, vectors, leftovers, is_structured)
-    return place(state, placement, vectoriser, AtHand(vectoriser.rows, neighbours, text_of))
+    # Naming is mostly Python and the layout mostly kernels, so they do not wait for each other.
+    with beside(lay_out) as cells:
+        grouping = Grouping(topics, subtopics, vectors, leftovers, is_structured)
+        state = with_topics(state, grouping, vectoriser, AtHand(vectoriser.rows, neighbours, text_of))
+        return state.replace(pages=state.pages.at_cells(cells()))
 
 
 def _fit_space(state: State, row_of: Ints) -> tuple[Vectoriser, Space]:

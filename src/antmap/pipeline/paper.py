@@ -13,7 +13,7 @@ from antmap.model.fitting import fit_vectoriser
 from antmap.partition.heaps import count_heaps
 from antmap.partition.kmeans import kmeans
 from antmap.pipeline.describe import SIMILAR_PAGES, AtHand
-from antmap.pipeline.placement import Placement, place
+from antmap.pipeline.grouping import Grouping, with_topics
 from antmap.records.film import Film
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.store.state import State
@@ -86,11 +86,13 @@ def rank_note(rank: int, asked: list[int]) -> str:
     return f"The matrix has rank {rank}, so {', '.join(map(str, asked))} dimensions mean {rank}."
 
 
-def place_cut(state: State, cells: Ints, labels: Ints, text_of: Callable[[Ints], Terms]) -> State:
+def with_cut(state: State, labels: Ints, text_of: Callable[[Ints], Terms]) -> State:
     """The model, names, confidence and similar pages are antmap's own, and play no part in the paper's clustering."""
     vectoriser, _, vectors = fit_vectoriser(state.pages, state.index, state.settings, state.rules)
-    placement = Placement(largest_first(labels), np.full(len(labels), NO_SUBTOPIC), cells, to_bytes(vectors))
-    return place(state, placement, vectoriser, AtHand(vectoriser.rows, nearest(vectors, SIMILAR_PAGES)[0], text_of))
+    grouping = Grouping(largest_first(labels), np.full(len(labels), NO_SUBTOPIC), to_bytes(vectors))
+    return with_topics(
+        state, grouping, vectoriser, AtHand(vectoriser.rows, nearest(vectors, SIMILAR_PAGES)[0], text_of)
+    )
 
 
 def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, film: Film | None = None) -> State:
@@ -101,4 +103,4 @@ def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, fi
     if paper.dimensions != "all" and paper.dimensions > vectors.rank:
         state = state.replace(notes=[*state.notes, rank_note(vectors.rank, [paper.dimensions])])
     progress("Naming", 0, None)
-    return place_cut(state, cells, labels, text_of)
+    return with_cut(state.replace(pages=state.pages.at_cells(cells)), labels, text_of)

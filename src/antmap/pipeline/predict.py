@@ -13,8 +13,8 @@ from antmap.common.kernel import load_kernels
 from antmap.common.progress import Progress
 from antmap.model.model import Model
 from antmap.pipeline.encoding import encode_pages, own_vectors
+from antmap.pipeline.grouping import with_model
 from antmap.pipeline.matching import NO_MATCH, Adopted, Matcher, adopt_sources
-from antmap.pipeline.placement import with_model
 from antmap.reading.corpus import Corpus, Earlier, finish
 from antmap.reading.gather import Gathered, gather
 from antmap.reading.pile import Pile

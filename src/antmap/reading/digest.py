@@ -1,4 +1,4 @@
-"""The map step of reading: a worker turns a batch of documents into compact arrays."""
+"""The map step of reading: a worker turns a batch of documents into plain text and links."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
@@ -14,8 +14,8 @@ from antmap.text.content import Body, Content, NoPage
 from antmap.text.extract import extract
 from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
+from antmap.text.splitting import PackedText, pack_text
 from antmap.text.walls import TITLE_SEPARATOR
-from antmap.text.words import Words, split_words
 
 Outcome = TypeVar("Outcome")
 
@@ -41,7 +41,7 @@ class Summary(NamedTuple):
 @dataclass(frozen=True)
 class Digest:
     summaries: list[Summary]
-    words: Words
+    words: PackedText
     links: Links
     texts: list[bytes]  # compressed; empty where texts are not kept
 
@@ -82,7 +82,7 @@ def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = 
             content = Content("", Body())
             summaries.append(Summary(str(refusal)))
         contents.append(content)
-    words = split_words(
+    words = pack_text(
         [_all_words(content) if whole else (_title_blocks(content.title), content.blocks) for content in contents]
     )
     links = gather_links(list(zip(documents, contents, strict=True)))
@@ -91,7 +91,7 @@ def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = 
 
 
 def lost_digest(document: Document, reason: str) -> Digest:
-    return Digest([Summary(reason)], split_words([([], [])]), gather_links([(document, Content("", Body()))]), [b""])
+    return Digest([Summary(reason)], pack_text([([], [])]), gather_links([(document, Content("", Body()))]), [b""])
 
 
 def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:

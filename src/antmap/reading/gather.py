@@ -1,4 +1,4 @@
-"""The merge step of reading: the workers' digests, joined and put in an order that the input's does not affect."""
+"""The merge step of reading: the workers' digests as words, in an order that the input's does not affect."""
 
 import hashlib
 from collections import Counter, deque
@@ -21,7 +21,8 @@ from antmap.records.links import Links, join_links
 from antmap.records.texts import Spool
 from antmap.sources.remote import RemoteFile, RemoteSource
 from antmap.text.links import gather_links, page_addresses
-from antmap.text.words import Words, WordsBuilder
+from antmap.text.splitting import WordsBuilder
+from antmap.text.words import Words
 
 
 @dataclass(frozen=True)

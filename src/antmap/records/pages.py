@@ -100,6 +100,9 @@ class Pages(Lazy):
         """(pages, 2)"""
         return np.column_stack([self.x, self.y])
 
+    def at_cells(self, cells: Ints) -> "Pages":
+        return self.replace(x=cells[:, 0], y=cells[:, 1])
+
     def take(self, rows: Ints) -> "Pages":
         """These pages, in this order. Each column is cut when it is first used."""
         return Pages.deferred(lambda name: getattr(self, name)[rows]).replace(key=self.key[rows])

@@ -9,7 +9,8 @@ import numpy as np
 from antmap.common.arrays import Floats, Ints, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.store.state import State
-from antmap.text.stems import lowered_words, term_rules
+from antmap.text.pieces import lowered_words
+from antmap.text.stems import term_rules
 from antmap.vectors.encoder import Encoder, load_encoder
 from antmap.vectors.weights import full_rows, idf
 

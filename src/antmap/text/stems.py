@@ -1,13 +1,13 @@
 """A word's term: lower case, stop words and stems, in one language."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import Stemmer
 
 from antmap.common.settings import Settings
+from antmap.text.pieces import lowered_words
 from antmap.text.stop_words import FILLER, stop_words
-from antmap.text.words import split_words
 
 _LONGEST_TERM = 40
 FIRST_IDEOGRAPH = "\u3400"
@@ -19,11 +19,6 @@ def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
     except KeyError:
         return list
     return stem
-
-
-def lowered_words(texts: Iterable[str]) -> list[str]:
-    words = split_words([([], [" ".join(text.split()) for text in texts])])
-    return [words.spellings[token].lower() for token in words.tokens.tolist()]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""From the topics and cells that a method finds to a whole atlas, with its model."""
+"""From the topics that a method finds to a whole atlas, with its model."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,11 @@ from antmap.store.state import State
 
 
 @dataclass(frozen=True)
-class Placement:
+class Grouping:
     """What a method finds, for each page."""
 
     topics: Ints  # from 0, without gaps
     subtopics: Ints
-    cells: Ints  # (pages, 2)
     vectors: Ints  # a byte a dimension
     leftovers: int | None = None  # the topic that only gathers pages which are like no other
     has_structure: bool = True
@@ -28,17 +27,16 @@ def _with_fitted_model(state: State, vectoriser: Vectoriser, vectors: Ints) -> S
     return state.replace(index=index, model=fit_model(vectoriser, state.pages, len(state.sources) > 1))
 
 
-def place(state: State, placement: Placement, vectoriser: Vectoriser, at_hand: AtHand) -> State:
-    """The state with new topics and cells, a model fitted to them, and all that follows from those."""
-    x, y = placement.cells.T
+def with_topics(state: State, grouping: Grouping, vectoriser: Vectoriser, at_hand: AtHand) -> State:
+    """The state with new topics, a model fitted to them, and all that follows from those."""
     state = state.replace(
-        pages=state.pages.replace(topic=placement.topics, subtopic=placement.subtopics, x=x, y=y),
+        pages=state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics),
         topics=[],
-        topics_ever=int(placement.topics.max()) + 1,
-        leftovers=placement.leftovers,
-        has_structure=placement.has_structure,
+        topics_ever=int(grouping.topics.max()) + 1,
+        leftovers=grouping.leftovers,
+        has_structure=grouping.has_structure,
     )
-    state = _with_fitted_model(state, vectoriser, placement.vectors)
+    state = _with_fitted_model(state, vectoriser, grouping.vectors)
     leaves = [(topic, subtopic) for topic, subtopic in leaves_of(state.pages)[0].tolist()]
     keys = {*leaves, *((topic, NO_SUBTOPIC) for topic, _ in leaves)}
     return describe(state, Changed(new_pages=np.arange(len(state.pages)), topics=keys), at_hand)
