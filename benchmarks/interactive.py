@@ -89,7 +89,7 @@ def kill_writers(out: str, more: str) -> None:
                 if duration:
                     atlas = antmap.load(copy)
                     assert sum(topic.pages for topic in atlas.topics) == len(atlas.pages)
-                    states.append(bool(atlas.result.changes))
+                    states.append(bool(atlas.state.history))
                 duration = duration or time.perf_counter() - started
     print(f"{len(states)} kills: {states.count(False)} left the old atlas whole, and {states.count(True)} the new")
 

@@ -24,14 +24,15 @@ from antmap.parallel import threads
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.vote import cut_scents
 from antmap.pipeline import colony
+from antmap.pipeline.start import start_state
 from antmap.reading.gather import gather
 from sample import read_labels
 
 # What stands in for each stage when it is left out.
 STAGES = {
-    "templates": ("text.corpus.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
+    "templates": ("reading.corpus.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
     "opening words": ("text.terms._OPENING_WORDS", 0),
-    "parts of words": ("vectors.features._WORD_PARTS", 1e-12),
+    "parts of words": ("model.features._WORD_PARTS", 1e-12),
     "smoothing": ("vectors.scents.sparse_times", lambda _, vectors: vectors),
     "ants in the vote": (
         "partition.vote.cut_grids",
@@ -46,8 +47,8 @@ STAGES = {
 MEASURES = "f nmi topics purity regions doubt agree".split()
 
 
-def measure(result, labels: dict[str, str]) -> dict[str, float]:
-    pages = [page for page in result.pages if page.id in labels]
+def measure(atlas: antmap.Atlas, labels: dict[str, str]) -> dict[str, float]:
+    pages = [page for page in atlas.pages if page.id in labels]
     _, truth = np.unique([labels[page.id] for page in pages], return_inverse=True)
     topics = np.array([page.topic for page in pages])
     cells = [(page.x, page.y) for page in pages]
@@ -56,7 +57,7 @@ def measure(result, labels: dict[str, str]) -> dict[str, float]:
     unsure, sure = np.array_split(is_wrong[np.argsort([page.confidence for page in pages], kind="stable")], 2)
     scores = score(truth, topics)
     return {
-        **{"f": scores.f, "nmi": scores.nmi, "topics": len(result.main_topics)},
+        **{"f": scores.f, "nmi": scores.nmi, "topics": len(atlas.topics)},
         "purity": (truth[nearest] == truth[:, None]).mean(),
         "regions": (topics[nearest] == topics[:, None]).mean(),
         "doubt": sure.sum() / max(unsure.sum(), 1),
@@ -69,12 +70,15 @@ def run(pile: Path, read, arguments: argparse.Namespace, without: str = "") -> d
     choices = {
         "topics": None if arguments.auto else len(set(labels.values())),
         "query": query.read_text("utf-8") if query.exists() else None,
-        "model": "" if arguments.embed else None,
+        "embed": arguments.embed,
+        "keep_text": False,
         "links": without != "links",
     }
     stand_in = STAGES.get(without)
     with patch(f"antmap.{stand_in[0]}", stand_in[1]) if stand_in else nullcontext(), threads(None):
-        results = [colony.run(read, Settings(seed=seed, **choices), silent) for seed in range(arguments.seeds)]
+        state, terms = start_state(read, Settings(**choices), silent)
+        seeded = (state.replace(settings=Settings(seed=seed, **choices)) for seed in range(arguments.seeds))
+        results = [antmap.Atlas(colony.group(one, terms.take, silent)) for one in seeded]
     topics = [np.array([page.topic for page in result.pages]) for result in results]
     measured = [measure(result, labels) for result in results]
     agree = [adjusted_rand(*pair) for pair in combinations(topics, 2)] or [np.nan]

@@ -140,10 +140,10 @@ class Bench:
         from antmap.common.arrays import unit_rows
         from antmap.estimators import AntColony
 
-        result = antmap.load(self.scratch / self.given.texts.name).result
+        state = antmap.load(self.scratch / self.given.texts.name).state
         labels = read_labels(self.given.texts)
-        vectors = unit_rows(result.contents.vectors)
-        truth = np.array([labels[page.id] for page in result.pages])
+        vectors = unit_rows(state.index.vectors)
+        truth = np.array([labels[id] for id in state.pages.id])
         np.save(self.scratch / "vectors.npy", vectors)
         peer = self.peer("umap", self.scratch / "vectors.npy", self.scratch / "umap.npy")["seconds"]
         colony = AntColony(metric="cosine")

@@ -13,8 +13,8 @@ import antmap
 from antmap.ants import walk
 from antmap.common.progress import silent
 from antmap.common.settings import DISTANCES, Settings
-from antmap.pipeline.cluster import read_for
 from antmap.pipeline.paper import Vectors
+from antmap.pipeline.start import read_pile
 from antmap.reading.corpus import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -22,7 +22,7 @@ from plain_walk import plain_walk
 
 
 def main() -> None:
-    read = read_for(antmap.read(sys.argv[1]), Settings(paper=antmap.PaperSettings()), None, silent, lambda: None)
+    read = read_pile(antmap.read(sys.argv[1]), Settings(paper=antmap.PaperSettings()), None, silent)
     counts = finish(read, Settings(paper=antmap.PaperSettings())).index.counts
     for distance in DISTANCES:
         paper = antmap.PaperSettings(distance=distance)

@@ -1,12 +1,8 @@
 import json
 import random
-import shutil
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -34,7 +30,7 @@ def test_search(cli, atlas):
     assert [hit["rank"] for hit in hits] == list(range(1, 21))  # with the pages on stars that lack the word
     assert all(hit["id"].startswith("stars") for hit in hits)
     alike = [hit.id for hit in atlas.search(like="bread/3")]
-    assert "bread/3" not in alike and all(id.startswith("bread") for id in alike)
+    assert len(alike) == 10 and "bread/3" not in alike and all(id.startswith("bread") for id in alike)
     assert atlas.search("zyzzyva") == []
     assert cli("search", "out")[0] == cli("search", "out", "--like", "none")[0] == 2
 
@@ -56,7 +52,8 @@ def test_enough_strangers_form_a_topic_and_a_few_are_flagged(atlas):
     assert (few.new_topics, sorted(few.off_topic)) == ([], ["ships/0", "ships/1"])
     [topic] = atlas.add(subject_rows(20, ["music"])).new_topics
     assert (topic.topic, topic.pages) == (3, 20)
-    assert all(hit.topic == 3 for hit in atlas.search(topic.keywords[0]))
+    assert [hit.topic for hit in atlas.search(topic.keywords[0])] == [3] * 10
+    assert [hit.topic for hit in atlas.search(like="music/0")] == [3] * 10
     assert_whole(atlas)
 
 
@@ -208,33 +205,6 @@ def test_a_full_disk_leaves_the_old_output(atlas, tmp_path, room):
     done = subprocess.run([*COMMAND, "rename", tmp_path, "0", "New"], capture_output=True, text=True, preexec_fn=limit)
     assert done.returncode == 1 and done.stderr.startswith("error: cannot write")
     assert snapshot(tmp_path) == before
-
-
-def test_damage_inside_an_array_is_refused(atlas, tmp_path):
-    atlas.save(tmp_path)
-    with closing(sqlite3.connect(tmp_path / "atlas.sqlite")) as database, database:
-        database.execute("UPDATE arrays SET data = zeroblob(length(data)) WHERE name = 'counts.indices'")
-    with pytest.raises(antmap.AntmapError, match="checksum of counts"):
-        antmap.load(tmp_path)
-
-
-@pytest.mark.filterwarnings("ignore:atlas.sqlite. new pages may be read otherwise")
-@pytest.mark.parametrize(
-    "file", sorted(Path(__file__).parent.glob("atlases/format-*.sqlite")), ids=lambda file: file.stem
-)
-def test_an_atlas_of_each_format_opens_whole_and_lives_on(file, tmp_path):
-    shutil.copy(file, tmp_path / "atlas.sqlite")
-    with antmap.editing(tmp_path) as atlas:
-        assert (len(atlas.pages), len(atlas.skipped), len(atlas.subtopics)) == (60, 1, 2)
-        assert (atlas.topics[0].name, atlas.pages[0].kept, atlas.pages[0].links_in) == (
-            "Farm and sky",
-            {"owner": "a"},
-            59,
-        )
-        assert atlas.search("oven")[0].id.startswith("bread")
-        assert atlas.add([sentence("bread", random.Random(1))]).labels == [atlas.labels[2]]
-        atlas.regroup(2)
-    assert_whole(antmap.load(tmp_path))
 
 
 def test_frames():

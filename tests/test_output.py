@@ -16,13 +16,19 @@ def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".antmap-lock"}
 
 
+def contents(folder):
+    """The drawn files and the atlas's rows, without the counters that SQLite keeps."""
+    with closing(sqlite3.connect(folder / "atlas.sqlite")) as database:
+        return snapshot(folder) | {"atlas.sqlite": sorted(database.iterdump())}
+
+
 def test_saved_atlas_loads_whole_and_draws_the_same_files(atlas, tmp_path):
     atlas.save(tmp_path / "one")
     loaded = antmap.load(tmp_path / "one")
     assert (loaded.pages, loaded.topics, loaded.labels) == (atlas.pages, atlas.topics, atlas.labels)
     loaded.save(tmp_path / "two")
     assert sorted(snapshot(tmp_path / "one")) == FILES
-    assert snapshot(tmp_path / "one") == snapshot(tmp_path / "two")
+    assert contents(tmp_path / "one") == contents(tmp_path / "two")
     assert len(Image.open(tmp_path / "one/map.png").getcolors(1 << 24)) > 10
 
 

@@ -120,3 +120,13 @@ def test_any_text_as_html_is_a_page_or_a_reason(text):
         assert str(refusal)
     else:
         assert all(block and "\n" not in block for block in found.blocks)
+
+
+@pytest.mark.parametrize("error", [AttributeError, ValueError])
+def test_a_bug_in_our_own_extractor_is_no_skipped_page(monkeypatch, error):
+    def broken(*_):
+        raise error("a bug")
+
+    monkeypatch.setattr("antmap.text.html._links", broken)
+    with pytest.raises(error, match="a bug"):
+        digest([Document("page", "test", "html", html())])

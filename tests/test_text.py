@@ -2,12 +2,15 @@ import random
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import antmap
 from antmap.common.page import Document
 from antmap.text.content import NoPage
 from antmap.text.extract import extract
-from antmap.text.splitting import split_words
+from antmap.text.pieces import lowered_words
+from antmap.text.splitting import WordsBuilder, pack_text, split_words
 from samples import PROSE, groups, html, record, response, sentence, write_files
 
 
@@ -166,3 +169,20 @@ def test_copies_do_not_erase_each_other():
     atlas = antmap.cluster([story] * 8 + near_copies + [sentence("stars", draw) for _ in range(8)], topics=2)
     assert min(page.word_count for page in atlas.pages[:16]) >= 160
     assert len(set(atlas.labels[:16])) == 1
+
+
+@given(st.lists(st.text("ab1 -.'’é“中文，３．のก_", max_size=12), max_size=6))
+def test_a_query_has_the_words_that_a_page_would_have(blocks):
+    words = split_words([([], blocks)])
+    assert [words.spellings[token].lower() for token in words.tokens] == lowered_words(blocks)
+    assert words.block_lengths.tolist() == [len(lowered_words([block])) for block in blocks]
+
+
+def test_words_keep_their_numbers_as_the_table_of_pieces_grows():
+    builder = WordsBuilder()
+    batches = [[f"w{number} 山羊" for number in range(size)] for size in (1, 40, 3000, 2)]
+    for blocks in batches:
+        builder.add(pack_text([([], blocks)]))
+    words = builder.build()
+    assert len(words.spellings) == 3001
+    assert [words.spellings[token] for token in words.tokens] == " ".join(map(" ".join, batches)).split()

@@ -169,7 +169,7 @@ class Atlas:
         predictor = self._views.predictor
         own = checked_vectors(vectors)
         with threads(jobs):
-            read = predictor.read(pile, own is not None, jobs, progress, keep_text=False)
+            read = predictor.read(pile, own is not None, jobs, progress, for_adding=False)
             return Records(predictor.predict(read, own, progress))
 
     def add(

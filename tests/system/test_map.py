@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import antmap
+from antmap.report import web_map
 from samples import HOSTILE, made_up_subjects, read_csv
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
@@ -186,3 +187,18 @@ def test_in_a_notebook(browser, atlas):
     page = browser.new_page()
     page.set_content(atlas._repr_html_())
     expect(page.frame_locator("iframe").locator("#totals")).to_have_text("905 pages in 6 topics")
+
+
+@pytest.mark.parametrize("tier", [1, 2, 3])
+def test_each_tier_of_a_large_map_opens_a_page(browser, atlas, tmp_path, monkeypatch, tier):
+    monkeypatch.setattr(web_map, "_TIERS", web_map._TIERS[tier:])
+    atlas.save(tmp_path)
+    page = browser.new_page()
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto((tmp_path / "map.html").as_uri())
+    page.locator("canvas").first.focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("#panel")).to_contain_text("Page ")
+    page.close()
+    assert errors == []

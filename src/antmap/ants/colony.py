@@ -10,9 +10,9 @@ from antmap.ants.field import ScentField
 from antmap.common.arrays import Floats, Ints
 from antmap.common.kernel import inlined, kernel
 
-CELLS_PER_PAGE = 3
+CELLS_PER_PAGE = 3  # room for a sea between the heaps, on a grid that is still quick to search
 _EMPTY = -1
-_LOOKS = 4
+_LOOKS = 4  # two where similar pages lie, and two around the page's own cell
 _DRAWS = 1 + 2 + 2 * _LOOKS + 1  # to pick up, for the speed, for each look's offset, and for two neighbours
 _PICK_UP_CONSTANT = 1.0  # k1 of equation 8
 
@@ -27,6 +27,7 @@ class Schedule:
     last_alpha: float
 
 
+# Wide, lenient ants gather the heaps; near, choosy ones then order them.
 SORTING = Schedule(epochs=30, first_sight=1 / 4, first_alpha=0.8, last_alpha=0.3)
 
 

@@ -15,11 +15,12 @@ from antmap.vectors.neighbours import nearest_among
 # Shares of a scent's squared length: (its own, its topic's, its subtopic's).
 _GATHERING = 0.25, 0.65, 0.1
 _SETTLING = 0.55, 0.35, 0.1
-_TOPIC_DIMENSIONS = 31
-_SUBTOPIC_DIMENSIONS = 12
-_MOST_PAGES_AT_FIRST = 5000
+_TOPIC_DIMENSIONS = 31  # each adds to the depth of the field, and so to the time
+_SUBTOPIC_DIMENSIONS = 12  # as many as a topic can have parts
+_MOST_PAGES_AT_FIRST = 5000  # gathering takes time by the area of the grid, so a sample does it
 _MOST_PAGES_SETTLED = 50_000  # the field of more would take gigabytes, to order cells too small to see
-_TIDYING_VISITS = 500_000
+_TIDYING_VISITS = 500_000  # to pages in all; bounds the time, so large piles get fewer rounds
+# First each topic is gathered from all over the grid. Then ants that see less far order it within.
 _GATHER = Schedule(epochs=20, first_sight=1 / 4, first_alpha=0.8, last_alpha=0.5)
 _SETTLE = Schedule(epochs=36, first_sight=1 / 16, first_alpha=0.6, last_alpha=0.3)
 _COMPANY = 13  # of the 25 cells around a page, so many hold its topic if it is not a stray

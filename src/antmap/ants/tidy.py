@@ -6,8 +6,8 @@ from antmap.common.arrays import Floats, Ints
 from antmap.common.kernel import inlined, kernel
 from antmap.vectors.neighbours import averaging_graph
 
-_MOST_ROUNDS = 100
-_SLACK = 0.1
+_MOST_ROUNDS = 100  # where the budget of visits would give a small pile thousands
+_SLACK = 0.1  # the closeness of one neighbour three cells away
 
 
 @inlined

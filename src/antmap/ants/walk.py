@@ -16,7 +16,7 @@ NOTHING = -1
 # An ant is a row of these. It remembers in a ring, so DROPS also says where the next memory goes.
 X, Y, SPEED, LOAD, GOAL_X, GOAL_Y, IDLE, DROPS = range(8)
 MOVE_TRIES = 16  # an ant that others hem in stays where it is
-_CHAPTERS = 60
+_CHAPTERS = 60  # frames of the animation, and steps of the progress bar
 
 
 class Walk(NamedTuple):

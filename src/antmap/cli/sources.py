@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from antmap.reading.pile import Pile
 
 _CRAWL_NAMES = ("depth", "max_pages", "delay", "timeout", "allow_private")
-_FAILURES_SHOWN = 50
+_FAILURES_SHOWN = 50  # about a screen; the archive records them all
 _SECONDS = click.FloatRange(0, 3600)
 
 _exclude = headed("Sources", "--exclude", multiple=True, metavar="GLOB", help="Leave out matching paths and URLs.")

@@ -66,7 +66,7 @@ class CrawlOptions:
 
 
 METHODS = ("colony", "paper")
-PAPER_PAGE_LIMIT = 5000
+PAPER_PAGE_LIMIT = 5000  # the table of distances then takes 100 MB, and the exact SVD's time grows by the cube
 WEIGHTS = ("boolean", "tf", "tfidf")
 DISTANCES = ("euclidean", "cosine")
 FOLDINGS = ("printed", "plain", "inverse")

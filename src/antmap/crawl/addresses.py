@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_LONGEST_URL = 2000
+_LONGEST_URL = 2000  # about the most that sitemaps and many servers allow
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|phpsessid|jsessionid)=", re.IGNORECASE)
 _SAFE = "%/?:@!$&'()*+,;=[]~"
 

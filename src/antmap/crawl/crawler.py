@@ -28,7 +28,7 @@ from antmap.crawl.traps import BARREN_PAGES
 from antmap.sources import kinds
 from antmap.sources.http import parse_response
 
-_REQUESTS_IN_ALL = 16
+_REQUESTS_IN_ALL = 16  # eight hosts at once, each with a thread for each request
 _REQUESTS_A_PAGE = 5  # bounds a crawl that finds only redirects and errors
 
 

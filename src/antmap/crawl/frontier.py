@@ -15,8 +15,8 @@ from antmap.sources.files import is_excluded
 from antmap.sources.http import Response, decode_body
 from antmap.sources.streams import HEAD_BYTES, Unreadable
 
-_MOST_REDIRECTS = 10
-_SITEMAP_LEVELS = 3
+_MOST_REDIRECTS = 10  # as many as search engines follow
+_SITEMAP_LEVELS = 3  # the protocol allows two, and some sites nest one more
 _NOT_PAGES = (kinds.IMAGES, kinds.SCRIPTS, kinds.MEDIA, kinds.OFFICE, "workbook")
 
 

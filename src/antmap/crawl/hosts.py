@@ -14,15 +14,15 @@ from antmap.sources.dates import iso_date
 from antmap.sources.http import decode_body, parse_response
 from antmap.sources.streams import Unreadable
 
-REQUESTS_AT_ONCE = 2
-_TRIES = 3
-_BUSY_TRIES = 6
-_FIRST_WAIT = 0.5
-_LONGEST_WAIT = 600
-_ROBOTS_REDIRECTS = 5
-_ROBOTS_BYTES = 1 << 20
-_BUSY = (429, 503)
-_PASSING = (408, 500, 502, 504)
+REQUESTS_AT_ONCE = 2  # to one host; a browser makes six
+_TRIES = 3  # enough for a passing fault, and a dead URL costs under two seconds
+_BUSY_TRIES = 6  # a server that asks for patience gets more of it
+_FIRST_WAIT = 0.5  # seconds, doubled on each try
+_LONGEST_WAIT = 600  # seconds; a user would take a longer silence for a hang
+_ROBOTS_REDIRECTS = 5  # as RFC 9309 asks
+_ROBOTS_BYTES = 1 << 20  # twice the least that RFC 9309 asks to be read
+_BUSY = (429, 503)  # HTTP statuses that ask the client to slow down
+_PASSING = (408, 500, 502, 504)  # those of faults that may pass
 
 
 class Stopped(Exception):

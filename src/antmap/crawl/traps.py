@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-BARREN_PAGES = 100
+BARREN_PAGES = 100  # eight years of a calendar's empty months
 _NUMBER_OR_VALUE = re.compile(r"\d+|(?<==)[^&]*")
 _LOOPING_PATH = re.compile(r"((?:/[^/]+){1,3})\1{3}")
 

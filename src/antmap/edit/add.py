@@ -44,7 +44,7 @@ def add_pile(
             "an atlas of the paper's method cannot grow, as its walk sorts all pages at once; cluster anew"
         )
     predictor = Predictor(old)
-    read = predictor.read(pile, vectors is not None, jobs, progress, keep_text=old.settings.keep_text)
+    read = predictor.read(pile, vectors is not None, jobs, progress, for_adding=True)
     if not read.pages:
         raise no_pages(read.ledger)
     if prune and any(notice.is_warning for notice in read.ledger.notices):

@@ -15,14 +15,14 @@ from antmap.vectors.neighbours import nearest, nearest_among, row_shares
 from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import Space, build_space
 
-_MOST_DIMENSIONS = 200
-_MOST_DENSE_DIMENSIONS = 1100
-_FLATNESS = 2.0
-_NEIGHBOURS = 15
-_DIFFUSION_STEPS = 16
-_DIFFUSION_DIMENSIONS = 127
-_SORTED_AT_ONCE = 100_000
-_TIDYING_VISITS = 300_000
+_MOST_DIMENSIONS = 200  # as for pages
+_MOST_DENSE_DIMENSIONS = 1100  # so that the usual encoders, which have up to 1,024, are not reduced
+_FLATNESS = 2.0  # the sphere's radius, in radii of the data; on a smaller one far points would bend together
+_NEIGHBOURS = 15  # UMAP's default
+_DIFFUSION_STEPS = 16  # enough for a mark to travel along a long, thin cluster
+_DIFFUSION_DIMENSIONS = 127  # twice as many marks as a scent has dimensions
+_SORTED_AT_ONCE = 100_000  # the field of more would take gigabytes
+_TIDYING_VISITS = 300_000  # to rows in all; bounds the time
 
 
 class Projection:

@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Floats, Ints, Sparse
+from antmap.common.arrays import Bools, Floats, Ints, Sparse
 from antmap.text.stems import TermRules
 from antmap.vectors.bags import Bag, url_words, word_parts
 from antmap.vectors.weights import (
+    column_sums,
     document_frequencies,
     first_entries,
+    idf,
     log_weighted,
     row_squares,
     smooth_idf,
@@ -26,7 +28,6 @@ _URL_WORDS = 0.05
 _MANY_PAGES = 50_000  # among more, the parts of words that only one page has are not worth their time
 
 _UNSEEN = -1
-_COMMON = -2
 
 
 @dataclass(frozen=True)
@@ -35,26 +36,25 @@ class Vocabulary:
 
     names: list[str]
     weights: Floats
-    common: list[str]  # on most pages, and so without a column
 
     @classmethod
     def fit(cls, bag: Bag) -> tuple["Vocabulary", Sparse]:
         """The vocabulary of some pages, and their weighted rows."""
-        weights, is_common = subject_weights(bag.counts)
+        return cls.with_weights(bag, subject_weights(bag.counts)[0])
+
+    @classmethod
+    def with_weights(cls, bag: Bag, weights: Floats) -> tuple["Vocabulary", Sparse]:
+        """As `fit`, with a weight for each name of the bag. Those of 0 get no column."""
         used = np.flatnonzero(weights)
-        vocabulary = cls(
-            [bag.names[name] for name in used.tolist()],
-            weights[used].astype(np.float32),
-            [bag.names[name] for name in np.flatnonzero(is_common).tolist()],
-        )
+        vocabulary = cls([bag.names[name] for name in used.tolist()], weights[used].astype(np.float32))
         return vocabulary, log_weighted(bag.counts[:, used], vocabulary.weights)
 
     @cached_property
     def _columns(self) -> dict[str, int]:
-        return dict.fromkeys(self.common, _COMMON) | {name: column for column, name in enumerate(self.names)}
+        return {name: column for column, name in enumerate(self.names)}
 
     def columns_of(self, bag: Bag) -> Ints:
-        """For each name of a bag its column here, or _UNSEEN or _COMMON."""
+        """For each name of a bag its column here, or _UNSEEN."""
         used = np.flatnonzero(document_frequencies(bag.counts)).tolist()
         columns = np.full(len(bag.names), _UNSEEN, np.int32)
         columns[used] = [self._columns.get(bag.names[name], _UNSEEN) for name in used]
@@ -76,16 +76,30 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
+class Familiarity:
+    """What the rows leave out, and tells a stranger: words that the pile lacks, and the lack of its usual words."""
+
+    known_length: Floats  # of each page's weighted terms, where those, its common and its unseen terms have 1
+    common_fit: Floats  # the product of its common terms, on that scale, with their usual direction
+
+    def fit_of_all_words(self, fit: Floats) -> Floats:
+        """From each page's cosine to its nearest topic."""
+        return fit * self.known_length + self.common_fit
+
+
+@dataclass(frozen=True)
 class WordRows:
     """Unit rows of each kind of feature, with that kind's share. The terms come first."""
 
     kinds: list[tuple[Sparse, float]]
-    coverage: Floats  # the length of each page's known terms, where all of its terms have 1
+    familiarity: Familiarity
 
 
 @dataclass(frozen=True)
 class Features:
     terms: Vocabulary
+    common: Vocabulary  # the terms on most pages, which tell no topics apart
+    common_direction: Floats  # the mean of their unit rows
     parts: Vocabulary | None  # only for piles of short pages
     url_words: Vocabulary | None
     url_rules: TermRules
@@ -106,9 +120,13 @@ class Features:
     ) -> tuple["Features", WordRows]:
         """The features of some pages, and their rows. Without `page_urls`, the words of URLs are left out."""
         pages = terms.counts.shape[0]
-        vocabulary, rows = Vocabulary.fit(terms)
+        weights, is_common = subject_weights(terms.counts)
+        vocabulary, rows = Vocabulary.with_weights(terms, weights)
+        common, common_rows = Vocabulary.with_weights(terms, is_common * idf(terms.counts))
+        direction = column_sums(unit_length(common_rows.copy())) / pages
         unseen_weight = 0.0 if most else float(smooth_idf(pages, 1))
-        coverage = _coverage(rows, terms.counts, vocabulary.columns_of(terms), unseen_weight)
+        unseen_squares = _unseen_squares(terms.counts, (weights == 0) & ~is_common, unseen_weight)
+        familiarity = _familiarity(rows, common_rows, direction, unseen_squares)
         kinds = [(unit_length(rows), 1.0)]
         parts = None
         if with_parts:
@@ -119,12 +137,17 @@ class Features:
         if any(page_urls):
             of_urls, rows = Vocabulary.fit(url_words(page_urls, rules, language))
             kinds.append((unit_length(rows), _URL_WORDS))
-        return cls(vocabulary, parts, of_urls, rules, language, unseen_weight, most), WordRows(kinds, coverage)
+        features = cls(vocabulary, common, direction, parts, of_urls, rules, language, unseen_weight, most)
+        return features, WordRows(kinds, familiarity)
 
     def transform(self, terms: Bag, page_urls: Sequence[str]) -> WordRows:
         columns = self.terms.columns_of(terms)
+        common_columns = self.common.columns_of(terms)
         rows = self.terms.weigh(terms.counts, columns, self.most_terms)
-        coverage = _coverage(rows, terms.counts, columns, self.unseen_weight)
+        is_unseen = (columns == _UNSEEN) & (common_columns == _UNSEEN)
+        unseen_squares = _unseen_squares(terms.counts, is_unseen, self.unseen_weight)
+        common_rows = self.common.weigh(terms.counts, common_columns)
+        familiarity = _familiarity(rows, common_rows, self.common_direction, unseen_squares)
         kinds = [(unit_length(rows), 1.0)]
         if self.parts:
             used = np.flatnonzero(document_frequencies(terms.counts))
@@ -132,29 +155,31 @@ class Features:
         if self.url_words:
             words = url_words(page_urls, self.url_rules, self.url_language)
             kinds.append((self.url_words.unit_rows(words), _URL_WORDS))
-        return WordRows(kinds, coverage)
+        return WordRows(kinds, familiarity)
 
     def with_terms_of(self, terms: Bag, wanted: Ints) -> "Features":
         """With columns for the unseen terms that some pages share, after the known terms. No known weight changes.
 
         `terms` are all pages, from which the weights are taken; only terms among `wanted` are added.
         """
-        weights, is_common = subject_weights(terms.counts)
-        unseen = np.intersect1d(np.flatnonzero(self.terms.columns_of(terms) == _UNSEEN), wanted)
-        new = unseen[weights[unseen] > 0]
+        weights = subject_weights(terms.counts, keep_common=True)[0]
+        is_unseen = (self.terms.columns_of(terms) == _UNSEEN) & (self.common.columns_of(terms) == _UNSEEN)
+        new = np.intersect1d(np.flatnonzero(is_unseen & (weights > 0)), wanted)
         vocabulary = Vocabulary(
             self.terms.names + [terms.names[term] for term in new.tolist()],
             np.append(self.terms.weights, weights[new].astype(np.float32)),
-            self.terms.common + [terms.names[term] for term in unseen[is_common[unseen]].tolist()],
         )
         return replace(self, terms=vocabulary)
 
 
-def _coverage(known_rows: Sparse, counts: Sparse, columns: Ints, unseen_weight: float) -> Floats:
-    """Without this, a stranger that has one known word would look wholly like the topic of that word."""
-    unseen = np.flatnonzero((columns == _UNSEEN)[counts.indices])
-    squares = (unseen_weight * (1 + np.log(counts.data[unseen], dtype=np.float32))) ** 2
-    known = row_squares(known_rows)
-    total = known + np.bincount(counts.indptr.searchsorted(unseen, "right") - 1, squares, len(known))
-    coverage: Floats = np.sqrt(known / np.maximum(total, 1e-12))
-    return coverage
+def _unseen_squares(counts: Sparse, is_unseen: Bools, weight: float) -> Floats:
+    """For each page, the squared length of its weighted unseen terms."""
+    entries = np.flatnonzero(is_unseen[counts.indices])
+    squares = (weight * (1 + np.log(counts.data[entries], dtype=np.float32))) ** 2
+    return np.bincount(counts.indptr.searchsorted(entries, "right") - 1, squares, counts.shape[0]).astype(np.float64)
+
+
+def _familiarity(rows: Sparse, common_rows: Sparse, direction: Floats, unseen_squares: Floats) -> Familiarity:
+    known_squares = row_squares(rows)
+    lengths = np.sqrt(np.maximum(known_squares + row_squares(common_rows) + unseen_squares, 1e-12))
+    return Familiarity(np.sqrt(known_squares) / lengths, (common_rows @ direction) / lengths)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, Sparse, spread_sample
+from antmap.common.arrays import Floats, Ints, Sparse
 from antmap.common.settings import Settings
 from antmap.model.centres import TopicCentres
 from antmap.model.features import Features
@@ -27,7 +27,6 @@ _ANCHOR_WORDS = 0.05  # their share of a row's squared length, as for the words 
 _SHARE_IF_LONG = 0.25
 _SHARE_IF_SHORT = 0.7
 _SHARE_IF_OWN = 0.9  # whoever passes vectors means them to decide
-_MOST_PAGES_FOR_THRESHOLDS = 5000  # a median and three coefficients need no more
 
 
 @dataclass(frozen=True)
@@ -84,16 +83,15 @@ def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool) -
     originals = vectoriser.originals
     keys, leaves = leaves_of(pages)
     centres = TopicCentres.fit(rows.joined, leaves[originals], keys, rows.words.shape[1])
-    sample = spread_sample(len(originals), _MOST_PAGES_FOR_THRESHOLDS)
-    homes = centres.numbers.searchsorted(pages.topic[originals[sample]])
-    _, fit = centres.of_topics_by_words.nearest(rows.words[sample], homes)
+    homes = centres.numbers.searchsorted(pages.topic[originals])
+    _, fit = centres.of_topics_by_words.nearest(rows.words, homes)
     return Model(
         features=vectoriser.features,
         basis=vectoriser.basis,
         meaning=vectoriser.meaning,
         centres=centres,
         sections=Sections.fit(pages.take(originals), rows.terms, has_several_sources),
-        thresholds=Thresholds.fit(pages.word_count, fit * rows.coverage[sample], rows.distinct_terms[sample]),
+        thresholds=Thresholds.fit(pages.word_count, rows.familiarity.fit_of_all_words(fit), rows.distinct_terms),
     )
 
 

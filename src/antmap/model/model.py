@@ -7,7 +7,7 @@ import numpy as np
 from antmap.common.arrays import Bools, Floats, Ints, Sparse
 from antmap.common.lazy import Lazy
 from antmap.model.centres import TopicCentres
-from antmap.model.features import Features, WordRows
+from antmap.model.features import Familiarity, Features, WordRows
 from antmap.model.projection import Meaning, WordBasis
 from antmap.model.sections import Sections
 from antmap.model.thresholds import Thresholds, confidence
@@ -26,7 +26,7 @@ class Rows:
     words: Sparse  # the terms, with the parts of words and the words of URLs
     joined: Sparse  # the words, with the meaning
     meaning: Floats | None  # the encoder's or the user's vectors, reduced
-    coverage: Floats  # see `WordRows`
+    familiarity: Familiarity
     distinct_terms: Ints  # of each page, known or not
 
     @classmethod
@@ -37,7 +37,7 @@ class Rows:
         if meaning and index.encoded is not None:
             reduced = meaning.transform(index.encoded[pages])
             joined = meaning.join_rows(words, reduced)
-        return cls(rows.kinds[0][0], words, joined, reduced, rows.coverage, np.diff(index.counts.indptr)[pages])
+        return cls(rows.kinds[0][0], words, joined, reduced, rows.familiarity, np.diff(index.counts.indptr)[pages])
 
 
 @dataclass(frozen=True)
@@ -86,5 +86,5 @@ class Model(Lazy):
             fit[block], margin[block] = lead_over_others(cosines, groups[block])
         if self.meaning:  # the part that all encoded vectors have in common would hide every stray
             _, best_fit = self.centres.of_topics_by_words.nearest(rows.words, homes)
-        is_off_topic = self.thresholds.is_off_topic(best_fit * rows.coverage, rows.distinct_terms)
+        is_off_topic = self.thresholds.is_off_topic(rows.familiarity.fit_of_all_words(best_fit), rows.distinct_terms)
         return Assessment(fit, confidence(fit, margin), is_off_topic)

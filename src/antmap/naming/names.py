@@ -10,12 +10,12 @@ from antmap.naming.keywords import ranked_terms
 from antmap.naming.phrases import Phrase, Sample
 from antmap.text.terms import Terms
 
-_KEYWORDS = 10
-_RANKED_PAGES = 1000
-_SAMPLED_PAGES = 60
-_TYPICAL_PAGES = 5
-_LONGEST_NAME = 42
-_MOST_PHRASES = 3
+_KEYWORDS = 10  # as many as topic models usually list
+_RANKED_PAGES = 1000  # of each group; enough to know a term's share of its pages within a few percent
+_SAMPLED_PAGES = 60  # whose running text is searched for phrases, which is the slow part
+_TYPICAL_PAGES = 5  # as many as fit in a cell of topics.csv
+_LONGEST_NAME = 42  # characters: what the legend of map.png has room for
+_MOST_PHRASES = 3  # more read as a list, not as a name
 _LEAST_SCORE_SHARE = 0.4  # of the best phrase's score, for another to join it in the name
 
 

@@ -9,9 +9,9 @@ from antmap.common.arrays import Ints
 from antmap.text.terms import NO_TERM, Terms
 from antmap.text.words import GAP_TEXT, STOP
 
-_TOKENS_A_PAGE = 600
-_LONGEST_PHRASE = 4
-_USES_SPELLED = 40
+_TOKENS_A_PAGE = 600  # from its start, so that long pages take no longer
+_LONGEST_PHRASE = 4  # words, as in "Bank of England governor"
+_USES_SPELLED = 40  # enough to tell the commonest spelling
 _LEAST_SHARE = 0.4  # of a term's uses, for a longer phrase to stand for it
 
 

@@ -7,7 +7,7 @@ from antmap.common.kernel import kernel
 from antmap.vectors.products import csr_parts
 from antmap.vectors.weights import column_sums
 
-_WORDS_A_PAGE = 5
+_WORDS_A_PAGE = 5  # one line of the map's panel
 
 
 @kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], f4[::1], f4[::1], i4[:, ::1])")

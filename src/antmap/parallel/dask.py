@@ -15,8 +15,8 @@ from antmap.parallel.processes import CRASHED
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_CONNECT_SECONDS = 10
-_WORKER_WAIT_SECONDS = 120
+_CONNECT_SECONDS = 10  # a wrong address should fail soon
+_WORKER_WAIT_SECONDS = 120  # a cloud machine can take so long to start
 _scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
 
 

@@ -1,5 +1,6 @@
 """Work in other processes, where a crash or a hang costs one item."""
 
+import atexit
 import faulthandler
 import multiprocessing
 import os
@@ -8,7 +9,6 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
 from antmap.common import limits
@@ -34,20 +34,20 @@ def map_processes(
     jobs: int | None,
     on_lost: Callable[[Item, str], Outcome],
     meanwhile: Callable[[], object] = lambda: None,
+    keep_worker: bool = False,
 ) -> Iterator[Outcome]:
     """`work` on each batch in worker processes, in order, with only a few batches in memory.
 
     A batch that crashes or hangs its worker is run again an item at a time, and an item that does so alone is
     given to `on_lost` with the reason. `meanwhile` runs once in this process, when the workers have enough to do.
+    With `keep_worker` there is one, which stays for the next such call: starting it takes far longer than a page.
     """
     if multiprocessing.current_process().daemon:  # such a process may not start others
         yield from map(work, batches)
         return
-    waiting = iter(batches)
-    first = list(islice(waiting, 2))
-    workers = _Workers(work, usable_cores(jobs) if len(first) > 1 else 1, on_lost, is_brief=len(first) == 1)
+    workers = _Workers(work, 1 if keep_worker else usable_cores(jobs), on_lost, keep_worker)
     ahead = max(_BATCHES_AHEAD, 2 * workers.count)
-    waiting = chain(first, waiting)
+    waiting = iter(batches)
     try:
         for batch in waiting:
             workers.submit(batch)
@@ -70,6 +70,12 @@ def _take_spare_pool() -> Any:
         return None
 
 
+@atexit.register
+def _stop_spare_pools() -> None:
+    while pool := _take_spare_pool():
+        pool.shutdown()
+
+
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     faulthandler.disable()
@@ -86,15 +92,14 @@ class _Workers(Generic[Item, Outcome]):
     """A pool of processes that outlives the crash of any of them."""
 
     def __init__(
-        self, work: Callable[[list[Item]], Outcome], count: int, on_lost: Callable[[Item, str], Outcome], is_brief: bool
+        self, work: Callable[[list[Item]], Outcome], count: int, on_lost: Callable[[Item, str], Outcome], is_kept: bool
     ) -> None:
-        """The pool of a brief job is kept for the next. Starting a worker takes a hundred times as long as a page."""
         self.count = count
-        self._is_brief = is_brief
+        self._is_kept = is_kept
         self.pending: deque[tuple[list[Item], Future[Outcome]]] = deque()
         self._work = work
         self._on_lost = on_lost
-        self._pool = (_take_spare_pool() if is_brief else None) or self._start()
+        self._pool = (_take_spare_pool() if is_kept else None) or self._start()
 
     def _start(self) -> Any:
         # loky's workers do not import the user's script, so it needs no __main__ guard.
@@ -103,14 +108,14 @@ class _Workers(Generic[Item, Outcome]):
 
         return ProcessPoolExecutor(
             self.count,
-            timeout=_IDLE_SECONDS if self._is_brief else None,
+            timeout=_IDLE_SECONDS if self._is_kept else None,
             context=get_context("loky"),
             initializer=_prepare_worker,
             env=_WORKER_ENVIRONMENT,
         )
 
     def stop(self) -> None:
-        if self._is_brief and not self.pending:
+        if self._is_kept and not self.pending:
             _spare_pools[os.getpid()].append(self._pool)
         else:
             self._pool.shutdown(wait=bool(self.pending), kill_workers=bool(self.pending))

@@ -12,12 +12,14 @@ from antmap.partition.refine import fit_and_margin, refine
 from antmap.partition.vote import agreements, consensus, cut_scents
 from antmap.vectors.scents import Space
 
+# The numbers that are tried, each about a quarter more than the last, since merit changes on a log scale.
 _USUAL = (2, 3, 4, 5, 7, 9, 12, 15, 19, 24, 30, 38, 48)
 _MANY = (60, 76, 96, 120, 150, 190, 240, 300)
-_CUTS = 10
+_CUTS = 10  # for each number; their 45 pairs measure its stability
+# Differences of merit. Smaller ones are taken for chance.
 _CLEAR_RISE = 0.04
 _NEAR_TIE = 0.03
-_FEWEST_TO_TEST = 40
+_FEWEST_TO_TEST = 40  # pages; among fewer, real structure would fail the test
 
 
 def modularity(graph: Sparse, labels: Ints) -> float:
@@ -88,7 +90,7 @@ def has_structure(rows: Sparse) -> bool:
     """
     if rows.shape[0] < _FEWEST_TO_TEST:
         return bool(rows.nnz)
-    # A few pages settle it for most piles. Short texts need many.
+    # A few pages show it in most piles. Short texts need many.
     return any(_halves_agree(rows, spread_sample(rows.shape[0], probes)) for probes in (128, 2000))
 
 

@@ -10,10 +10,10 @@ from antmap.records.topics import NO_SUBTOPIC
 from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import Space
 
-_LEAST_PAGES = 40
-_LEAST_PART = 5
-_MOST_PARTS = 12
-_MOST_SAMPLED = 2000
+_LEAST_PAGES = 40  # a smaller topic can be read through as it is
+_LEAST_PART = 5  # pages; fewer give no name
+_MOST_PARTS = 12  # as many as can be told apart by their shades and names in one region
+_MOST_SAMPLED = 2000  # pages of a topic; over a hundred for each part
 
 
 def find_subtopics(space: Space, labels: Ints, seed: int) -> Ints:

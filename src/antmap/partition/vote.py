@@ -12,7 +12,7 @@ from antmap.partition.kmeans import continue_kmeans, kmeans
 from antmap.partition.refine import cohesion, refine
 from antmap.vectors.scents import Space
 
-PLAIN_CUTS = 12
+PLAIN_CUTS = 12  # they are cheap beside colonies, and steady the vote (docs/quality.md)
 
 
 def cut_scents(scents: Floats, topics: int, count: int, seed: int) -> list[Ints]:

@@ -70,7 +70,9 @@ class Predictor:
         by_original[originals[unflagged]] = unflagged
         return by_original[originals]
 
-    def read(self, pile: Pile, has_vectors: bool, jobs: int | None, progress: Progress, *, keep_text: bool) -> Gathered:
+    def read(
+        self, pile: Pile, has_vectors: bool, jobs: int | None, progress: Progress, *, for_adding: bool
+    ) -> Gathered:
         settings = self._given_state.settings
         if settings.own_vectors and not has_vectors:
             raise AntmapError(
@@ -81,7 +83,9 @@ class Predictor:
         if settings.embed:
             check_installed()
         load = partial(load_kernels, progress)
-        read = gather(pile, jobs, progress, load, whole=settings.paper is not None, keep_text=keep_text)
+        keep_text = for_adding and settings.keep_text
+        whole = settings.paper is not None
+        read = gather(pile, jobs, progress, load, whole=whole, keep_text=keep_text, is_repeated=not for_adding)
         load()
         return read
 
@@ -93,7 +97,8 @@ class Predictor:
             labelled = self.label(read, vectors, progress, for_adding=False)
             pages = labelled.pages
             flags = pages.flags.tolist()
-            for page in np.flatnonzero(labelled.copy_of != NO_MATCH).tolist():
+            flags_copies = not self.state.settings.paper  # in the paper's method every page counts
+            for page in np.flatnonzero((labelled.copy_of != NO_MATCH) & flags_copies).tolist():
                 is_exact = self._is_exact_copy(labelled, page, read.pages[page].document.is_numbered)
                 flags[page] = with_copy_flag(flags[page], is_exact)
             names = ("id", "topic", "topic_name", "subtopic", "confidence")

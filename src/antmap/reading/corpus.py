@@ -63,6 +63,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
 
     templates = NO_TEMPLATES
     is_template = np.zeros(len(read.words.block_lengths), bool)
+    text_numbers = np.array([page.body for page in read.pages])
     if not is_plain:
         sites = _sites(read)
         keys = block_keys(read.words, word_hashes, sites)
@@ -72,6 +73,9 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         else:
             templates = learn_templates(read.words, keys, sites, is_original)
         is_template = find_template_blocks(read.words, keys, templates)
+        if settings.keep_text:
+            is_site_wide = np.isin(keys, templates.keys[templates.is_site_wide])
+            text_numbers = spool_without_templates(read, is_template, is_site_wide)
     words = read.words.emptied(is_template)
 
     page_languages, languages = _languages(read, words, lowered, settings, earlier)
@@ -113,7 +117,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         terms=terms,
         openings=openings,
         spool=read.spool,
-        text_numbers=spool_without_templates(read, is_template) if settings.keep_text else np.zeros(count, np.int64),
+        text_numbers=text_numbers,
         sources=[SourceRecord(source.name, key, source.folder) for source, key in sources],
         rules=rules,
         ledger=read.ledger,

@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from antmap.common.page import Document
 from antmap.parallel import has_cluster, map_cluster, map_processes
 from antmap.records.links import Links
 from antmap.records.texts import compress
-from antmap.text.content import Body, Content, NoPage
+from antmap.text.content import Body, Content, NoPage, to_body
 from antmap.text.extract import extract
 from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
@@ -19,10 +19,10 @@ from antmap.text.walls import TITLE_SEPARATOR
 
 Outcome = TypeVar("Outcome")
 
-_BATCH_BYTES = 1 << 21
-_BYTES_WORTH_A_WORKER = 3 * _BATCH_BYTES
-_LEAD_CHARACTERS = 600
-_PROSE_CHARACTERS = 80
+_BATCH_BYTES = 1 << 21  # a tenth of a second of work or more, beside which sending it costs little
+_BATCHES_WORTH_A_WORKER = 4  # less plain text is read before a worker would have started
+_LEAD_CHARACTERS = 600  # about the 128 tokens that an encoder sees
+_PROSE_CHARACTERS = 80  # longer than headings, bylines and menu items
 _APOSTROPHES = str.maketrans("'’", ",,")
 
 
@@ -36,6 +36,7 @@ class Summary(NamedTuple):
     script: str = ""
     lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
     lead_start: int = 0  # the first of those among the blocks of its body
+    is_code: bytes = b""  # for each block of its body, if any is preformatted
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,10 @@ def _summary(document: Document, content: Content) -> Summary:
     offset = sum(map(len, blocks[:start])) + start
     lead = text[offset : offset + _LEAD_CHARACTERS]
     fingerprint = hashlib.sha1(f"{content.title}\0{text}".encode(), usedforsecurity=False).digest()
-    return Summary("", content.title, content.url, fingerprint, main_script(f"{content.title} {lead}"), lead, start)
+    code_lines = set(to_body(content.code).blocks) if content.code else None
+    is_code = bytes(map(code_lines.__contains__, blocks)) if code_lines else b""
+    script = main_script(f"{content.title} {lead}")
+    return Summary("", content.title, content.url, fingerprint, script, lead, start, is_code)
 
 
 def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = False) -> Digest:
@@ -116,14 +120,19 @@ def map_documents(
     jobs: int | None,
     on_lost: Callable[[Document, str], Outcome],
     meanwhile: Callable[[], object] = lambda: None,
+    is_repeated: bool = False,
 ) -> Iterator[Outcome]:
-    """`work` on batches of documents, in order. Parsers run in other processes, where a crash costs one page."""
+    """`work` on batches of documents, in order. Parsers run in other processes, where a crash costs one page.
+
+    `is_repeated` says that many more small calls may follow.
+    """
     batches = batched(documents)
     if has_cluster():
         return map_cluster(work, batches, on_lost)
-    first: list[list[Document]] = []
-    for batch in batches:
-        first.append(batch)
-        if len(first) * _BATCH_BYTES > _BYTES_WORTH_A_WORKER or any(document.format != "text" for document in batch):
-            return map_processes(work, chain(first, batches), jobs=jobs, on_lost=on_lost, meanwhile=meanwhile)
-    return map(work, first)
+    first = list(islice(batches, _BATCHES_WORTH_A_WORKER))
+    if len(first) < _BATCHES_WORTH_A_WORKER and all(document.format == "text" for document in chain(*first)):
+        return map(work, first)
+    keep_worker = is_repeated and len(first) == 1
+    return map_processes(
+        work, chain(first, batches), jobs=jobs, on_lost=on_lost, meanwhile=meanwhile, keep_worker=keep_worker
+    )

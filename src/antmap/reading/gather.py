@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby, starmap
@@ -60,9 +60,10 @@ def gather(
     *,
     whole: bool = False,
     keep_text: bool = False,
+    is_repeated: bool = False,
     limit: tuple[int, str] | None = None,
 ) -> Gathered:
-    """Read a pile once. `whole` and `keep_text` are passed to `digest`. `meanwhile` runs while workers parse.
+    """Read a pile once. `whole` and `keep_text` are for `digest`; `meanwhile` and `is_repeated` for `map_documents`.
 
     `limit` is the most pages to take, and the error to raise as soon as there are surely more.
     """
@@ -72,7 +73,11 @@ def gather(
     links = [gather_links([])]
     spool = Spool()
     progress("Reading", 0, None)
-    for part in _digests(ledger, partial(digest, whole=whole, keep_text=keep_text), jobs, meanwhile):
+    work = partial(digest, whole=whole, keep_text=keep_text)
+    digest_all = partial(
+        map_documents, work, jobs=jobs, on_lost=lost_digest, meanwhile=meanwhile, is_repeated=is_repeated
+    )
+    for part in _digests(ledger, work, digest_all):
         summaries += part.summaries
         words.add(part.words)
         links.append(part.links)
@@ -95,7 +100,9 @@ def gather(
 
 
 def _digests(
-    ledger: Ledger, work: Callable[[list[Document]], Digest], jobs: int | None, meanwhile: Callable[[], object]
+    ledger: Ledger,
+    work: Callable[[list[Document]], Digest],
+    digest_all: Callable[[Iterable[Document]], Iterator[Digest]],
 ) -> Iterator[Digest]:
     """Read the ledger's sources in order. On a cluster, workers fetch remote files themselves."""
     for is_fetched, group in groupby(
@@ -104,7 +111,7 @@ def _digests(
         if not is_fetched:
             entries = ((origin, screened(source.entries(ledger.options), ledger.options)) for origin, source in group)
             documents = chain.from_iterable(starmap(ledger.record, entries))
-            yield from map_documents(work, documents, jobs=jobs, on_lost=lost_digest, meanwhile=meanwhile)
+            yield from digest_all(documents)
             continue
         for origin, source in group:
             assert isinstance(source, RemoteSource)

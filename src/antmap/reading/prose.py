@@ -44,11 +44,17 @@ def find_openings(read: Gathered, words: Words, is_template: Bools) -> list[str]
     return openings
 
 
-def spool_without_templates(read: Gathered, is_template: Bools) -> Ints:
-    """Spool each text that has templates again without them. Returns where in the spool each page's text now is."""
+def spool_without_templates(read: Gathered, is_template: Bools, is_site_wide: Bools) -> Ints:
+    """Spool each text that has templates again without them. Returns where in the spool each page's text now is.
+
+    Lines of code repeat across a manual, and say nothing of a page's subject, but no example is whole without them.
+    So they stay, unless most of the site has them; and so do lines without a word, such as a closing brace.
+    """
     numbers = np.array([page.body for page in read.pages])
-    # Lines without a word, such as a closing brace, repeat on any site, and code is not whole without them.
     is_dropped = is_template & (read.words.block_lengths > 0)
+    for page, body in _bodies_with_templates(read.words, is_dropped):
+        if is_code := read.summaries[page].is_code:
+            is_dropped[body] &= is_site_wide[body] | ~np.frombuffer(is_code, bool)
     bodies = _bodies_with_templates(read.words, is_dropped)
     for start in range(0, len(bodies), _PAGES_AT_ONCE):
         some = bodies[start : start + _PAGES_AT_ONCE]

@@ -11,9 +11,9 @@ from antmap.report.figure import draw_tiles
 from antmap.report.layout import NO_REGION, region_colours, to_grid
 
 _MARK = b"made by antmap"
-_PIXELS = 480
+_PIXELS = 480  # keeps the file small enough for a README
 _ANT = "#000000"
-_FRAME_MILLISECONDS = 90
+_FRAME_MILLISECONDS = 90  # so that a whole run plays in about five seconds
 
 
 def write_animation(film: Film, topics: Ints, path: Path) -> None:

@@ -14,6 +14,7 @@ from antmap.report.layout import nth_colour, to_grid
 from antmap.report.tables import write_csv
 
 FILES = ("sweep.csv", "runs.csv", "grids.png", "runs.png")
+# Sizes in pixels, and the colour of the rules.
 _PANEL = 520
 _MARGIN = 40
 _RULE = (222, 222, 218)

@@ -18,6 +18,7 @@ from antmap.store.state import State
 
 Box: TypeAlias = tuple[float, float, float, float]
 
+# Colours as red, green and blue, and sizes in pixels.
 PAPER = (252, 251, 248)
 INK = (28, 32, 40)
 _SEA = (226, 236, 242)
@@ -28,8 +29,8 @@ _MAP_WIDTH = 1400
 _MARGIN = 45
 _LARGEST_TILE = 90
 _FONT_SIZES = (30, 26, 22, 19, 16, 14)
-_LEGEND_ROWS = 30
-_TILE_SHADES = 4
+_LEGEND_ROWS = 30  # as many as can be read at the slide's height
+_TILE_SHADES = 4  # for smooth corners; they share a GIF's 256 colours with the topics
 _MOST_COLOURS = 256 // _TILE_SHADES - 1
 
 

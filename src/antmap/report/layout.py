@@ -13,8 +13,8 @@ PALETTE = (
     *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377"),
     *("#ee7733", "#44aa99", "#8877cc", "#999933", "#cc99bb", "#997755"),
 )
-_SHADES = (0, 0.2, -0.1, 0.32, 0.1)
-_NEIGHBOUR_CELLS = 4
+_SHADES = (0, 0.2, -0.1, 0.32, 0.1)  # how much lighter each subtopic is, in turn, so that those in a row differ
+_NEIGHBOUR_CELLS = 4  # regions with so narrow a sea between them look like neighbours
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
 
 

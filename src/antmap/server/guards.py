@@ -6,7 +6,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_REQUEST_BYTES = 4 << 20
+MOST_REQUEST_BYTES = 4 << 20  # 4 kB for each of the most documents that a request may have
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 

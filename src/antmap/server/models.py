@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-MOST_DOCUMENTS = 1000
+MOST_DOCUMENTS = 1000  # as many as are grouped by average link
 
 
 class SearchResult(BaseModel):

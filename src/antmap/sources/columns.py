@@ -84,14 +84,14 @@ def assign_roles(row: Mapping[str, object], columns: Columns) -> Roles:
     given = _given(columns)
     roles = {role: found for role, name in given.items() if (found := _find(name, names))}
     taken = set(roles.values())
-    settled = {*given, *(("text", "html") if columns.text or columns.html else ())}
+    decided = {*given, *(("text", "html") if columns.text or columns.html else ())}
     candidates: dict[str, list[tuple[int, str]]] = {}
     for name in names:
         usual = _usual(name)
         value = row[name]
         # Some crawlers' exports call the media type "Content".
         is_media_type = isinstance(value, str) and _MEDIA_TYPE.fullmatch(value)
-        if usual and usual[0] not in settled and name not in taken and not is_media_type:
+        if usual and usual[0] not in decided and name not in taken and not is_media_type:
             candidates.setdefault(usual[0], []).append((usual[1], name))
     if "html" in candidates:  # a whole page says more than its summary
         candidates["text"] = [pair for pair in candidates.get("text", []) if pair[0] < 2]

@@ -15,8 +15,8 @@ _MODULES = (
     *("inspect", "ipaddress", "logging", "smtplib", "statistics", "tarfile", "threading", "turtle", "typing"),
     *("unittest", "urllib", "zipfile"),
 )
-_LEAST_WORDS = 30
-_MOST_PAGES_A_MODULE = 90
+_LEAST_WORDS = 30  # most docstrings are one line, which shows no subject
+_MOST_PAGES_A_MODULE = 90  # or a few large modules would be the whole map
 
 
 class DocstringSource(Source):

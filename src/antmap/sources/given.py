@@ -112,10 +112,10 @@ def _short_names(paths: list[Path]) -> list[str]:
     unnamed = paths
     depth = 1
     while unnamed:
-        holders: dict[str, list[Path]] = {}
+        by_name: dict[str, list[Path]] = {}
         for path in unnamed:
             names[path] = "/".join(path.parts[1:][-depth:]) or "root"
-            holders.setdefault(names[path], []).append(path)
-        unnamed = [path for same in holders.values() if len(same) > 1 for path in same if len(path.parts) > depth + 1]
+            by_name.setdefault(names[path], []).append(path)
+        unnamed = [path for same in by_name.values() if len(same) > 1 for path in same if len(path.parts) > depth + 1]
         depth += 1
     return [names[path] for path in paths]

@@ -17,9 +17,10 @@ from antmap.sources.place import Place
 from antmap.sources.source import Source
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+# One task for a Dask worker: about a second of parsing, or of waiting for small files.
 _SHARE_BYTES = 8 << 20
 _SHARE_FILES = 50
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 8 << 20  # of each request; object stores charge and wait by the request
 
 
 def is_remote(source: str) -> bool:

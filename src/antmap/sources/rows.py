@@ -14,7 +14,7 @@ from antmap.sources import kinds
 from antmap.sources.columns import Roles, assign_roles, check_columns
 from antmap.sources.dates import iso_date
 
-_ROWS_THAT_SHOW_THE_COLUMNS = 1000
+_ROWS_THAT_SHOW_THE_COLUMNS = 1000  # rows of JSON may lack columns that later ones have
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -20,8 +20,8 @@ Stream: TypeAlias = IO[bytes]
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 GZIP_MAGIC = b"\x1f\x8b\x08"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-HEAD_BYTES = 8192
-_TEXT_BLOCK = 1 << 20
+HEAD_BYTES = 8192  # enough to see past a long comment or licence to what a file is
+_TEXT_BLOCK = 1 << 20  # large enough to tell an encoding by
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     GZIP_MAGIC: gzip.open,
     ZSTD_MAGIC: ZstdReader,

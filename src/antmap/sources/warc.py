@@ -29,8 +29,8 @@ from antmap.sources.streams import (
 FAILURE_FIELD = "antmap-failure: "  # how antmap's crawler records a URL that it could not fetch
 _BOOKKEEPING = NonPage("request and metadata records")
 _PAGE_RECORDS = ("response", "resource", "conversion", "revisit")
-_LONGEST_HEAD = 1 << 18
-_SEARCH_BLOCK = 1 << 20
+_LONGEST_HEAD = 1 << 18  # of a record or a response; browsers allow as much
+_SEARCH_BLOCK = 1 << 20  # bounds the memory for a search after damage
 _ARC_HEADER = re.compile(rb"(\S.*?) \S+ (\d{14}) (\S+).* (\d{1,12})\r?\n")
 
 

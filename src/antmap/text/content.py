@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from antmap.common.urls import without_passwords
 
-_LONGEST_TITLE = 500
+_LONGEST_TITLE = 500  # a longer one is a page whose <title> was never closed
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and their like lie inside words
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _CONTROL_BYTES = bytes([*range(9), *range(14, 32), 127])
+_HIGH_CONTROL = re.compile(b"\xc2[\x80-\x9f]")
 
 
 class NoPage(Exception):
@@ -35,6 +36,7 @@ class Content:
     url: str = ""  # the one that a saved page says that it came from
     base: str = ""
     links: dict[str, str] = field(default_factory=dict)  # as written but for the fragment, to its anchor text
+    code: str = ""  # all of its preformatted text
 
     @property
     def blocks(self) -> list[str]:
@@ -43,11 +45,13 @@ class Content:
 
 def _visible(text: str) -> str:
     text = without_passwords(text)
-    if text.isascii() and len(text.encode().translate(None, _CONTROL_BYTES)) == len(text):
-        return text
-    for character in _INVISIBLE:
-        text = text.replace(character, "")
-    return _CONTROL.sub(" ", text)
+    if not text.isascii():
+        for character in _INVISIBLE:
+            text = text.replace(character, "")
+    # Few texts have a control character, and bytes show that many times faster than the pattern does.
+    data = text.encode(errors="surrogatepass")
+    has_control = len(data.translate(None, _CONTROL_BYTES)) < len(data) or _HIGH_CONTROL.search(data)
+    return _CONTROL.sub(" ", text) if has_control else text
 
 
 def to_body(text: str) -> Body:

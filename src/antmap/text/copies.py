@@ -7,7 +7,7 @@ from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.words import Words
 
-_BINS = 128
+_BINS = 128  # estimate a likeness of 0.7 with a standard error of 0.04
 _BINS_A_BAND = 4  # four 16-bit bins are one 64-bit key
 _LEAST_LIKENESS = 0.7  # the share of their runs that near copies have in common
 _LEAST_WORDS = 20  # in fewer, one other word may be another subject

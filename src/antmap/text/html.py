@@ -12,11 +12,11 @@ from antmap.common import limits, urls
 from antmap.text.content import Body, Content, NoPage, to_body, to_title
 from antmap.text.walls import wall
 
-_LEAST_MAIN_CHARACTERS = 200
-_AMPLE_CHARACTERS = 2000
-_LEAST_MAIN_SHARE = 0.1
-_MANY_OPTIONS = 5000
-_LONGEST_ANCHOR = 100
+_LEAST_MAIN_CHARACTERS = 200  # two sentences
+_AMPLE_CHARACTERS = 2000  # so much is surely content, and saves a second pass over the page
+_LEAST_MAIN_SHARE = 0.1  # of all visible text; even a heavy site's menus leave more
+_MANY_OPTIONS = 5000  # tags; among fewer, quadratic time does not show
+_LONGEST_ANCHOR = 100  # characters; a longer one is a teaser that is all one link
 _TOO_DEEP = "*>" * limits.PAGE_NESTING + "*"
 _OPTION = re.compile(r"</?option\b[^<>]*>", re.IGNORECASE)
 _SAVED_FROM = re.compile(
@@ -35,7 +35,10 @@ def read_html(markup: str, *, whole: bool) -> Content:
     if not whole and (reason := wall(document, title, body.blocks)):
         raise NoPage(reason)
     base = document.query_selector("base[href]")
-    return Content(title, body, _own_url(markup, document), base["href"].strip() if base else "", _links(document))
+    code = "\n".join(element.text for element in document.query_selector_all("pre").values())
+    return Content(
+        title, body, _own_url(markup, document), base["href"].strip() if base else "", _links(document), code
+    )
 
 
 @contextmanager

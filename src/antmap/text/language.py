@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from resiliparse.parse.lang import detect_fast
@@ -51,8 +52,9 @@ def _stop_word_counts(words: Words, lowered: list[str]) -> tuple[Ints, Ints]:
     lists = _languages_of_words()
     stops = [number for number, word in enumerate(lowered) if word in lists]
     is_listed = np.zeros((len(stops) + 1, len(listed_languages())), np.int16)
-    for row, number in enumerate(stops, 1):
-        is_listed[row, lists[lowered[number]]] = 1
+    columns = [lists[lowered[number]] for number in stops]
+    stop_rows = np.repeat(np.arange(1, len(is_listed)), np.fromiter(map(len, columns), int))
+    is_listed[stop_rows, list(chain.from_iterable(columns))] = 1
     rows = np.zeros(len(lowered), np.int32)
     rows[stops] = np.arange(1, len(is_listed))
 

@@ -7,7 +7,7 @@ from functools import cache
 
 LATIN = "LATIN"
 _OTHER_LETTER = re.compile("[^\\W\\d_\x00-\u024f\u1e00-\u1eff]")
-_SAMPLE_CHARACTERS = 200
+_SAMPLE_CHARACTERS = 200  # a title and a sentence
 
 
 @cache

@@ -9,7 +9,7 @@ from antmap.common.settings import Settings
 from antmap.text.pieces import lowered_words
 from antmap.text.stop_words import FILLER, stop_words
 
-_LONGEST_TERM = 40
+_LONGEST_TERM = 40  # letters; longer ones are hashes and encoded data
 FIRST_IDEOGRAPH = "\u3400"
 
 

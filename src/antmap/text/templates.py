@@ -15,7 +15,7 @@ _FEWEST_PAGES = 3
 MANY_PAGES = 10
 _LEAST_RUN_WORDS = 6  # longer than most headings
 _SENTENCE_WORDS = 30  # a page that is left with fewer may have lost its subject
-_NEXT_TO_NO_WORDS = 3
+_NEXT_TO_NO_WORDS = 3  # a date or a name
 _NEARLY_AS_RARE = 1.5  # blocks of one text differ a little in their counts, as some pages quote only part of it
 
 

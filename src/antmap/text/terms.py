@@ -13,10 +13,10 @@ from antmap.text.stems import TermRules
 from antmap.text.words import Words
 
 NO_TERM = -1
-_TITLE_COUNT = 3
+_TITLE_COUNT = 3  # a title says what a page is about, and must not drown in a long body
 _OPENING_WORDS = 50  # these say what a page is, and count once more
-_MOST_TOKENS_KEPT = 40_000_000
-_PAGES_A_TASK = 4096
+_MOST_TOKENS_KEPT = 40_000_000  # 200 MB
+_PAGES_A_TASK = 4096  # many, since each task needs a table as long as the vocabulary
 
 
 @dataclass(frozen=True)

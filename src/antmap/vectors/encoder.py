@@ -19,9 +19,9 @@ from antmap.vectors.bert import Bert
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_MOST_TOKENS = 128
-_TEXTS_A_TASK = 16
-_TEXTS_A_REMOTE_TASK = 256
+_MOST_TOKENS = 128  # the length that the default models were trained on
+_TEXTS_A_TASK = 16  # few, so that threads end together and the progress bar moves
+_TEXTS_A_REMOTE_TASK = 256  # seconds of work, beside which scheduling costs little
 _SAFETENSORS = "model.safetensors"
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx")
 _SMALL_FILES = ["config.json", "tokenizer.json", "1_Pooling/config.json"]

@@ -9,9 +9,9 @@ from antmap.common.arrays import Floats, Ints, Sparse, members, spread_sample, u
 from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks, map_threads
 
-_TILE = 2048
-_MOST_EXACT = 8000
-_LISTS_SEARCHED = 6
+_TILE = 2048  # a block of cosines then takes 4 MB, and stays in the cache
+_MOST_EXACT = 8000  # vectors; comparing all pairs of more would be the slowest stage
+_LISTS_SEARCHED = 6  # each adds as much time as the first, and less recall
 
 
 @kernel("void(f4[:, ::1], i8[::1], i8[::1], i4[:, ::1], f4[:, ::1])")

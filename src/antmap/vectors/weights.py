@@ -69,15 +69,18 @@ def leading_counts(counts: Sparse, pages: Ints) -> Sparse:
     return sparse.vstack([cut(some) for some in np.array_split(pages, len(pages) // _PAGES_AT_ONCE + 1)], "csr")
 
 
-def subject_weights(counts: Sparse) -> tuple[Floats, Bools]:
-    """IDF x burstiness for each term, and which terms are on most pages. Those and the unshared ones weigh 0."""
+def subject_weights(counts: Sparse, *, keep_common: bool = False) -> tuple[Floats, Bools]:
+    """IDF x burstiness for each term, and which terms are on most pages.
+
+    Terms that no two pages share weigh 0, and so do the common ones unless they are to be kept.
+    """
     pages = counts.shape[0]
     frequencies = document_frequencies(counts)
     # In a handful of pages, a word on more than half of them may still be all that one subject shares.
     is_common = frequencies > max(pages / 2, min(pages - 1, 0.4 * pages + 4))
     # Words that carry a subject recur within a page; words that do not are spread thin.
     burstiness = (column_sums(counts) / np.maximum(frequencies, 1)) ** 0.25
-    is_useful = (frequencies >= _least_shared(pages)) & ~is_common
+    is_useful = (frequencies >= _least_shared(pages)) & (keep_common | ~is_common)
     return np.where(is_useful, smooth_idf(pages, frequencies) * burstiness, 0), is_common
 
 

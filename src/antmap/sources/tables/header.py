@@ -9,7 +9,7 @@ from antmap.common.settings import Columns
 from antmap.sources.columns import header_score
 from antmap.sources.rows import BadRow
 
-ROWS_SEARCHED = 30
+ROWS_SEARCHED = 30  # reports put a title, dates and filters above the header
 
 
 def find_header(rows: list[list[str]], columns: Columns) -> tuple[tuple[int, int], int]:

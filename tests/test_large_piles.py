@@ -1,0 +1,84 @@
+"""The paths that start past a size, with that size lowered."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import antmap
+from antmap.common.arrays import unit_rows
+from antmap.report import web_map
+from antmap.vectors import lsi, neighbours
+from samples import made_up_subjects
+from test_topics import neighbours_alike
+
+
+def blobs(count, dimensions):
+    random = np.random.default_rng(0)
+    centres = random.normal(size=(40, dimensions))
+    return unit_rows(centres[random.integers(40, size=count)] + random.normal(size=(count, dimensions)))
+
+
+def test_lsi_on_a_sample_keeps_the_inner_products_of_all_rows(monkeypatch):
+    monkeypatch.setattr(lsi, "_MOST_ROWS", 100)
+    random = np.random.default_rng(0)
+    dense = (random.random((600, 8)) @ random.random((8, 90))).astype(np.float32)
+    dense[:, 5] = 0
+    found = lsi.lsi(sparse.csr_array(dense), 12)
+    assert found.coordinates @ found.coordinates.T == pytest.approx(dense @ dense.T, rel=1e-2)
+    assert found.coordinates == pytest.approx(dense @ found.basis, abs=1e-3)
+
+
+def test_approximate_neighbours_are_nearly_all_the_true_ones(monkeypatch):
+    vectors = blobs(4000, 32)
+    exact, _ = neighbours.nearest(vectors, 10)
+    monkeypatch.setattr(neighbours, "_MOST_EXACT", 100)
+    found, _ = neighbours.nearest(vectors, 10)
+    recall = np.mean([len(set(one) & set(other)) for one, other in zip(exact, found, strict=True)]) / 10
+    assert 0.9 < recall < 1
+
+
+@pytest.mark.parametrize(
+    "lowered",
+    [
+        {"ants.regions._MOST_PAGES_AT_FIRST": 150},
+        {"ants.regions._MOST_PAGES_AT_FIRST": 150, "ants.regions._MOST_PAGES_SETTLED": 300},
+        {"vectors.lsi._MOST_ROWS": 200, "vectors.neighbours._MOST_EXACT": 200, "pipeline.colony._MOST_VOTERS": 200},
+        {"vectors.weights._MOST_ENTRIES": 1000, "text.terms._MOST_TOKENS_KEPT": 1000},
+        {
+            "records.texts._BYTES_IN_MEMORY": 1000,
+            "store.arrays._PART_BYTES": 1000,
+            "model.centres._COSINES_AT_ONCE": 99,
+        },
+    ],
+)
+def test_topics_regions_and_predictions_hold_past_each_size(monkeypatch, tmp_path, lowered):
+    for name, value in lowered.items():
+        monkeypatch.setattr(f"antmap.{name}", value)
+    rows = made_up_subjects(6, 110)
+    antmap.cluster(rows[:600], topics=6).save(tmp_path)
+    atlas = antmap.load(tmp_path)
+    assert antmap.evaluate(atlas, by_folder=True).f > 0.98
+    assert len({(page.x, page.y) for page in atlas.pages}) == 600
+    assert neighbours_alike(atlas, lambda page: page.topic) > 0.9
+    assert atlas.text("s5/99") == rows[599]["text"]
+    predicted = atlas.predict(rows[600:])
+    assert [found.topic for found in predicted] == atlas.labels[:60]
+    assert sum(bool(found.flags) for found in predicted) <= 3
+
+
+@pytest.mark.parametrize(
+    ("tier", "title", "excerpt", "has_words"),
+    [(0, 500, 240, True), (1, 120, 80, True), (2, 70, 0, False), (3, 30, 0, False)],
+)
+def test_a_larger_map_carries_less_for_each_page(monkeypatch, tmp_path, tier, title, excerpt, has_words):
+    rows = [row | {"title": row["text"][:500].ljust(500, "a")} for row in made_up_subjects(2, 10)]
+    lowered = [web_map._Tier(**vars(one) | {"most_pages": 19}) for one in web_map._TIERS[:tier]]
+    monkeypatch.setattr(web_map, "_TIERS", (*lowered, *web_map._TIERS[tier:]))
+    antmap.cluster(rows).save(tmp_path)
+    data = json.loads(re.search(r'\{"name".*"kept":\[\]\}', (tmp_path / "map.html").read_text("utf-8"))[0])
+    assert len(data["x"]) == 20 and max(map(len, data["title"])) == title
+    assert max(map(len, data["excerpt"]), default=0) == excerpt
+    assert bool(data["words"]) == bool(data["similar"]) == has_words
