@@ -1,22 +1,15 @@
-"""The map in Chromium without a GPU, the server under load, and writers that are killed.
+"""The map in Chromium without a GPU, and the server under load.
 
 python benchmarks/interactive.py map OUT...
 python benchmarks/interactive.py server RESULTS.jsonl
-python benchmarks/interactive.py kills OUT MORE_PAGES
 """
 
 import json
-import random
 import shutil
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import antmap
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from samples import running_server
@@ -71,28 +64,5 @@ def load_server(results: str) -> None:
     print(f"a request alone: {1000 * alone:.0f} ms; 500 from 8 clients: no error, median {1000 * loaded:.0f} ms")
 
 
-def kill_writers(out: str, more: str) -> None:
-    draw = random.Random(0)
-    states = []
-    for command in ["add", more], ["rename", "0", "New"]:
-        duration = None
-        for _ in range(26):  # the first run is left to end, to learn how long one takes
-            with tempfile.TemporaryDirectory() as scratch:
-                copy = shutil.copytree(out, Path(scratch, "out"))
-                started = time.perf_counter()
-                with subprocess.Popen(
-                    [sys.executable, "-m", "antmap", command[0], copy, *command[1:]], stdout=subprocess.DEVNULL
-                ) as writer:
-                    if duration:
-                        time.sleep(duration * draw.uniform(0.5, 1.05))
-                        writer.kill()
-                if duration:
-                    atlas = antmap.load(copy)
-                    assert sum(topic.pages for topic in atlas.topics) == len(atlas.pages)
-                    states.append(bool(atlas.state.history))
-                duration = duration or time.perf_counter() - started
-    print(f"{len(states)} kills: {states.count(False)} left the old atlas whole, and {states.count(True)} the new")
-
-
 if __name__ == "__main__":
-    {"map": time_maps, "server": load_server, "kills": kill_writers}[sys.argv[1]](*sys.argv[2:])
+    {"map": time_maps, "server": load_server}[sys.argv[1]](*sys.argv[2:])

@@ -50,7 +50,7 @@ def test_a_site_becomes_a_sound_warc(cli, site):
     check = subprocess.run(
         [sys.executable, "-m", "warcio.cli", "check", "-v", "site.warc.gz"], capture_output=True, text=True
     )
-    assert check.returncode == 0 and check.stdout.count("digest pass") == 8
+    assert check.returncode == 0 and check.stdout.count("digest pass") == 9
     assert cli("crawl", site.url)[0] == 1
 
 

@@ -93,16 +93,8 @@ def test_the_same_url_replaces_from_any_source_but_not_with_an_older_capture(tmp
 def test_rows_of_python_are_one_source_only_under_one_name():
     atlas = antmap.cluster(["goat milk", "star dust"], source="feed")
     assert atlas.add(["rye bread"]).added == ["python/1"]
-    growth = atlas.add(["goat cheese"], source="feed", prune=True)
-    assert (growth.updated, growth.removed) == (["1"], ["2"])
-
-
-def test_a_damaged_source_prunes_nothing(cli, farm):
-    cli("cluster", farm)
-    farm.write_bytes(farm.read_bytes()[:3000])
-    status, _, errors = cli("add", "antmap-out", farm, "--prune")
-    assert status == 1 and "only seem to have vanished" in errors
-    assert len(antmap.load("antmap-out").pages) == 60
+    growth = atlas.add(["goat cheese", "goat milk"], source="feed", prune=True)
+    assert (growth.added, growth.unchanged, growth.removed) == (["3"], 1, ["2"])
 
 
 def test_new_pages_lose_the_templates_that_were_learned():
@@ -234,6 +226,7 @@ def test_any_run_of_changes_leaves_the_atlas_whole(seed):
         assert_whole(atlas)
         now = places(atlas)
         assert now.keys() == pages.keys()
-        assert all(now[id] == before[id] for id, page in pages.items() if earlier.get(id) == page)
+        unchanged = [id for id, page in pages.items() if earlier.get(id) == page]
+        assert all((now[id][0], now[id][2:]) == (before[id][0], before[id][2:]) for id in unchanged)
         parents = {part.topic for part in atlas.subtopics}
         assert all((page.subtopic is not None) == (page.topic in parents) for page in atlas.pages)

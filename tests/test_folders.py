@@ -112,7 +112,7 @@ def test_colliding_ids_get_their_source_in_any_order(tmp_path):
     write_files(tmp_path, {"a/site/index.txt": "goat", "b/site/index.txt": "sheep", "b/site/only.txt": "hen"})
     sources = [tmp_path / "a/site", tmp_path / "b/site"]
     for order in sources, sources[::-1], sources * 2:
-        assert sorted(page.id for page in antmap.read(order)) == ["a/site/index.txt", "b/site/index.txt", "only.txt"]
+        assert sorted(page.id for page in antmap.read(order)) == ["only.txt", "site (2)/index.txt", "site/index.txt"]
 
 
 def test_a_name_that_is_not_utf8(tmp_path):

@@ -13,13 +13,18 @@ FILES = ["atlas.sqlite", "map.html", "map.png", "pages.csv", "skipped.csv", "top
 
 
 def snapshot(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".antmap-lock"}
+    """All files but the locks and those for undo."""
+    return {
+        path.name: path.read_bytes()
+        for path in folder.iterdir()
+        if not path.name.startswith((".antmap-lock", ".antmap-undo"))
+    }
 
 
 def contents(folder):
-    """The drawn files and the atlas's rows, without the counters that SQLite keeps."""
+    """The drawn files and the atlas's rows, without SQLite's counters and the random token for undo."""
     with closing(sqlite3.connect(folder / "atlas.sqlite")) as database:
-        return snapshot(folder) | {"atlas.sqlite": sorted(database.iterdump())}
+        return snapshot(folder) | {"atlas.sqlite": sorted(line for line in database.iterdump() if "'undo'" not in line)}
 
 
 def test_saved_atlas_loads_whole_and_draws_the_same_files(atlas, tmp_path):
@@ -86,7 +91,7 @@ def test_an_interrupt_at_any_rename_leaves_one_whole_output(atlas, tmp_path, mon
     newer = antmap.cluster(subject_rows(20), topics=2)
     atlas.save(tmp_path / "out")
     newer.save(tmp_path / "new")
-    before, calls, real = snapshot(tmp_path / "out"), iter(range(100)), Path.replace
+    before, calls, real = contents(tmp_path / "out"), iter(range(100)), Path.replace
 
     def rename(path, target):
         if next(calls) == step:
@@ -97,7 +102,7 @@ def test_an_interrupt_at_any_rename_leaves_one_whole_output(atlas, tmp_path, mon
     monkeypatch.setattr(Path, "replace", rename)
     with pytest.raises(KeyboardInterrupt):
         newer.save(tmp_path / "out")
-    assert snapshot(tmp_path / "out") == (before if step <= 5 else snapshot(tmp_path / "new"))
+    assert contents(tmp_path / "out") == (before if step <= 5 else contents(tmp_path / "new"))
 
 
 def test_a_failed_run_leaves_the_earlier_output(cli, farm, tmp_path):

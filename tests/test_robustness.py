@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import antmap
 from antmap import parallel
 from antmap.common.page import Document
-from antmap.common.settings import ReadOptions
 from antmap.reading.digest import digest
 from antmap.reading.ledger import Ledger
 from antmap.sources.given import open_sources
@@ -103,7 +102,7 @@ def test_damaged_files_give_clear_errors_only(tmp_path, name, capfd):
     outcomes = set()
     for _ in range(int(os.environ.get("FUZZ_ROUNDS", 100))):
         write_files(tmp_path, {name: mutated(seed.encode() if isinstance(seed, str) else seed, draw)})
-        ledger = Ledger(open_sources([tmp_path / name]), ReadOptions())
+        ledger = Ledger(open_sources([tmp_path / name]))
         with contextlib.suppress(antmap.AntmapError), warnings.catch_warnings():
             warnings.simplefilter("error")
             summaries = digest(list(ledger.documents())).summaries

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from antmap.common.settings import Columns, PaperSettings
     from antmap.evaluation.scores import Evaluation
     from antmap.reading.pile import Pile
+    from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Prediction
     from antmap.records.pages import PlacedPage
     from antmap.records.topics import Topic
@@ -27,6 +28,7 @@ __all__ = [
     "AntmapError",
     "AntmapWarning",
     "Atlas",
+    "Change",
     "Columns",
     "Evaluation",
     "Growth",
@@ -55,6 +57,7 @@ _HOMES = {
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
     "Evaluation": "evaluation.scores",
     "Hit": "search.searcher",
+    "Change": "records.history",
     "Pile": "reading.pile",
     "PlacedPage": "records.pages",
     "Topic": "records.topics",

@@ -18,9 +18,9 @@ from antmap.common.page import Skip
 from antmap.common.progress import Progress, silent
 from antmap.common.settings import (
     METHODS,
+    Choices,
     Columns,
     PaperSettings,
-    ReadOptions,
     Settings,
     as_strings,
     check_choice,
@@ -35,7 +35,9 @@ from antmap.pipeline.cluster import cluster_pile
 from antmap.pipeline.encoding import checked_vectors
 from antmap.pipeline.predict import Predictor
 from antmap.reading.pile import Pile
+from antmap.reading.recognition import recognise
 from antmap.records.frames import Records
+from antmap.records.history import Change
 from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Prediction
 from antmap.records.pages import PlacedPage
 from antmap.records.texts import how_to_get_text
@@ -44,9 +46,11 @@ from antmap.search.searcher import Hit, Searcher
 from antmap.sources.dates import date_bound
 from antmap.sources.given import ObjectSource, open_sources
 from antmap.store.database import load_state
-from antmap.store.folder import check_writable, locked, write_folder
-from antmap.store.snapshot import atlas_file
+from antmap.store.folder import locked
+from antmap.store.ownership import check_writable
+from antmap.store.snapshot import Snapshot, atlas_file
 from antmap.store.state import State
+from antmap.store.timeline import Timeline
 
 if TYPE_CHECKING:
     from antmap.evaluation.labels import Labels
@@ -74,12 +78,13 @@ class _Views:
 class Atlas:
     """Pages sorted into named topics, each page with its own cell on a map.
 
-    `add`, `regroup`, `merge` and `rename` change the atlas in memory, and `save` stores it. The records that it gives
-    are frozen copies, which no later change affects.
+    `add`, `regroup`, `merge`, `rename` and `undo` change the atlas in memory, and `save` stores it. The records that
+    it gives are frozen copies, which no later change affects.
     """
 
     def __init__(self, state: State, jobs: int | None = None) -> None:
-        self._views = _Views(state)
+        self._timeline = Timeline(state)
+        self._last_views = _Views(state)
         self._jobs = jobs
 
     def __repr__(self) -> str:
@@ -97,7 +102,13 @@ class Atlas:
     @property
     def state(self) -> State:
         """For antmap's own fronts. It is no part of the documented API."""
-        return self._views.state
+        return self._timeline.state
+
+    @property
+    def _views(self) -> _Views:
+        if self._last_views.state is not self.state:
+            self._last_views = _Views(self.state)
+        return self._last_views
 
     @property
     def pages(self) -> Records[PlacedPage]:
@@ -164,7 +175,7 @@ class Atlas:
 
         There is one prediction for each input, in order. One that was skipped has the topic -1, and the reason.
         """
-        pile = _as_pile(pages, columns, source)
+        pile = recognise(_as_pile(pages, columns, source), self.state.sources, source)
         jobs = self._jobs or pile.jobs
         predictor = self._views.predictor
         own = checked_vectors(vectors)
@@ -184,31 +195,39 @@ class Atlas:
     ) -> Growth:
         """Place new pages, and replace those that have the same URL, or the same id in the same source.
 
-        `prune` removes the pages that their source no longer has. Pages from Python are the same source as
-        earlier ones if they are given the same `source` name.
+        `prune` removes the pages that are known to be gone. `source` names the atlas's source that these pages are,
+        or a new one. Without it a path is known by where it lies, and pages from Python are a new source.
         """
-        pile = _as_pile(pages, columns, source)
+        pile = recognise(_as_pile(pages, columns, source), self.state.sources, source)
         jobs = self._jobs or pile.jobs
         with threads(jobs):
             state, growth = add_pile(self.state, pile, prune, checked_vectors(vectors), jobs, progress)
-        self._views = _Views(state)
+        self._timeline.advance(state)
         return replace(growth, new_topics=deepcopy(growth.new_topics), skipped=list(growth.skipped))
 
     def regroup(self, topics: int | None = None, *, progress: Progress = silent) -> None:
         """Fit the model and the topics again, and lay out a new map. Names that you gave stay with their topics."""
         with threads(self._jobs):
-            self._views = _Views(regroup(self.state, topics, progress))
+            self._timeline.advance(regroup(self.state, topics, progress))
 
     def merge(self, *topics: int | str) -> Topic:
         """Join topics under the lowest of their numbers. No other number changes."""
         with threads(self._jobs):
             state, number = topic_edits.merge(self.state, topics)
-        self._views = _Views(state)
+        self._timeline.advance(state)
         return deepcopy(find_topic(state.topics, number))
 
     def rename(self, topic: int | str, name: str) -> None:
         """Name a topic, or a subtopic such as "3.1"."""
-        self._views = _Views(topic_edits.rename(self.state, topic, name))
+        self._timeline.advance(topic_edits.rename(self.state, topic, name))
+
+    def history(self) -> Records[Change]:
+        """The changes since the pages were clustered, the oldest first."""
+        return Records(deepcopy(self.state.history))
+
+    def undo(self) -> Change | None:
+        """Take back the last change, saved or not, and return it; None if it was a new run of `cluster`."""
+        return deepcopy(self._timeline.undo())
 
     def save(self, folder: AnyPath, *, overwrite: bool = False) -> None:
         """Write atlas.sqlite, the CSV files and the maps. To replace other sources or others' edits, `overwrite`."""
@@ -220,15 +239,9 @@ class Atlas:
     def _write(self, folder: Path, overwrite: bool) -> None:
         from antmap.report.drawn import draw_files
 
-        origin = self.state.origin
-        is_written = False
-        try:
-            with threads(self._jobs):
-                write_folder(folder, self.state, draw_files, overwrite)
-            is_written = True
-        finally:
-            if origin and (is_written or origin.is_closed):
-                self._views = _Views(load_state(folder / ATLAS_FILE))
+        with threads(self._jobs):
+            self._timeline.save(folder, draw_files, overwrite)
+        self._last_views = self._views  # drops those of an old state, which would hold its file open
 
     def export(self, file: AnyPath, *, overwrite: bool = False) -> None:
         """Write the audit workbook (.xlsx), or the exact rows of the pages (.jsonl, .parquet)."""
@@ -239,8 +252,8 @@ class Atlas:
 
 def read(
     *sources: AnyPath | Iterable[AnyPath],
-    exclude: str | Sequence[str] = (),
-    captures: Literal["latest", "all"] = "latest",
+    exclude: str | Sequence[str] | None = None,
+    captures: Literal["latest", "all"] | None = None,
     since: str | datetime.date | None = None,
     until: str | datetime.date | None = None,
     columns: Columns | None = None,
@@ -250,29 +263,33 @@ def read(
 
     Nothing is read until the pile is iterated or clustered, and it can be read again.
     `since` and `until` are a year, a month, a day or a time, and both are included.
+    For an option that is not given, `Atlas.add` uses what the source was last read with.
     """
     check_whole("jobs", jobs, 1)
     paths = [path for given in sources for path in ([given] if isinstance(given, str | os.PathLike) else given)]
     if not paths:
         raise UsageError("no source was given")
-    return Pile(open_sources(paths), read_options(exclude, captures, since, until, columns), jobs)
+    return Pile(open_sources(paths), read_choices(exclude, captures, since, until, columns), jobs)
 
 
-def read_options(
-    exclude: str | Sequence[str], captures: Any, since: object, until: object, columns: Columns | None
-) -> ReadOptions:
-    first = date_bound("since", since)
-    last = date_bound("until", until)
-    return ReadOptions(
-        exclude=as_strings(exclude), captures=captures, since=first, until=last, columns=columns or Columns()
-    )
+def read_choices(
+    exclude: str | Sequence[str] | None, captures: str | None, since: object, until: object, columns: Columns | None
+) -> Choices:
+    """The options that were given. An empty value is given too, and clears a remembered one."""
+    choices = {
+        "exclude": None if exclude is None else [glob for glob in as_strings(exclude) if glob],
+        "captures": captures,
+        "since": None if since is None else date_bound("since", since),
+        "until": None if until is None else date_bound("until", until),
+    }
+    return {name: value for name, value in choices.items() if value is not None} | (columns or Columns()).choices()
 
 
 def _as_pile(pages: object, columns: Columns | None, source: str | None) -> Pile:
     if not isinstance(pages, Pile):
-        return Pile([ObjectSource(pages, source)], ReadOptions(columns=columns or Columns()))
-    if columns or source:
-        raise UsageError("for files, pass `columns` to antmap.read; they are sources by their paths")
+        return Pile([ObjectSource(pages, source)], (columns or Columns()).choices())
+    if columns:
+        raise UsageError("for files, pass `columns` to antmap.read")
     return pages
 
 
@@ -337,7 +354,7 @@ def cluster(
         own_vectors=vectors is not None,
         keep_text=text,
     )
-    pile = _as_pile(pages, columns, source)
+    pile = recognise(_as_pile(pages, columns, source), [], source)
     film = None if animate is None else Path(animate)
     jobs = jobs or pile.jobs
     with dask_cluster(scheduler):
@@ -347,7 +364,7 @@ def cluster(
 def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:
     """Open an output folder, or its atlas.sqlite. The sources are not needed, and parts are read as they are used."""
     check_whole("jobs", jobs, 1)
-    return Atlas(load_state(atlas_file(path)), jobs)
+    return Atlas(load_state(Snapshot(atlas_file(path))), jobs)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import click
 
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings
-from antmap.cli.sources import describe_pile, file_options, open_pile, source_options
+from antmap.cli.sources import file_options, open_pile, source_options
 from antmap.cli.terminal import progress_bars, say, show_json_line
 from antmap.common.settings import METHODS
 
@@ -60,12 +60,12 @@ def _read_stop_words(path: str | None) -> list[str]:
 def _cluster_and_save(pile: "Pile", folder: Path, given: dict[str, Any], started: float) -> None:
     from antmap.atlas import cluster
     from antmap.cli.summary import show_run
-    from antmap.store.folder import check_writable
+    from antmap.store.ownership import check_writable
 
     choices = {name: given[name] for name in _PASSED_ON}
     choices |= {"paper": paper_settings(given), "stop_words": _read_stop_words(given["stop_words"])}
-    keys = [source.key for source in pile.sources]
-    check_writable(folder, keys if all(keys) else None, [], given["overwrite"])  # before the work, not after it
+    sources = [source.record() for source in pile.sources] if all(source.key for source in pile.sources) else None
+    check_writable(folder, sources, [], given["overwrite"])  # before the work, not after it
     with progress_bars() as progress:
         for source in pile.sources:
             source.prepare(progress)
@@ -89,7 +89,7 @@ def cluster_command(**given: Any) -> None:
     """
     started = time.perf_counter()
     folder = Path(given["output"]).expanduser()
-    _cluster_and_save(describe_pile(given, folder), folder, given, started)
+    _cluster_and_save(open_pile(given, folder), folder, given, started)
 
 
 @click.command(cls=options.HeadedCommand)
@@ -98,11 +98,10 @@ def cluster_command(**given: Any) -> None:
 def demo(**given: Any) -> None:
     """Map the docstrings of Python's standard library. Nothing is downloaded."""
     started = time.perf_counter()
-    from antmap.common.settings import ReadOptions
     from antmap.reading.pile import Pile
     from antmap.sources.docstrings import DocstringSource
 
-    _cluster_and_save(Pile([DocstringSource()], ReadOptions()), Path(given["output"]).expanduser(), given, started)
+    _cluster_and_save(Pile([DocstringSource()], {}), Path(given["output"]).expanduser(), given, started)
 
 
 @click.command(cls=options.HeadedCommand)
@@ -121,7 +120,7 @@ def extract(**given: Any) -> None:
     pile = open_pile(given)
     for page in pile:
         row = {name: getattr(page, name) for name in ("id", "url", "title", "text", "date", "links")}
-        headings = kept_headings([page.kept], own=list(row))
+        headings = kept_headings([page.kept], reserved=list(row))
         show_json_line(row | {headings[name]: value for name, value in page.kept.items()})
     sys.stdout.flush()
     if not pile.account.admitted:

@@ -1,31 +1,39 @@
-"""Commands that change an atlas: `add`, `regroup`, `merge` and `rename`."""
+"""Commands that change an atlas: `add`, `regroup`, `merge`, `rename` and `undo`."""
 
 from typing import Any
 
 import click
 
 from antmap.cli import options
-from antmap.cli.sources import open_pile, source_options
+from antmap.cli.sources import open_pile, source_name, source_options
 from antmap.cli.terminal import progress_bars, show
 from antmap.common.wording import counted
 
 
 @click.command(cls=options.HeadedCommand)
 @options.atlas
-@click.option("--prune", is_flag=True, help="Remove the pages that these sources no longer have.")
+@click.option("--prune", is_flag=True, help="Remove the pages that are known to be gone from these sources.")
+@source_name
 @options.jobs
 @source_options
 def add(**given: Any) -> None:
-    """Place new pages in an atlas. Old pages keep their cells, topics and names."""
-    from antmap.atlas import editing
+    """Place new pages in an atlas. Old pages keep their cells, topics and names.
+
+    A source is read with the options that it had before. Give an option to change it, or an empty value to clear it.
+    """
+    from antmap.atlas import editing, load
     from antmap.cli.summary import show_growth
+    from antmap.reading.recognition import recognise
     from antmap.store.snapshot import atlas_file
 
-    folder = atlas_file(given["out"]).parent
+    pile = open_pile(given, atlas_file(given["out"]).parent)
     with progress_bars() as progress:
-        pile = open_pile(given, folder, progress)
+        # A crawl may take hours, so it runs before the atlas is locked.
+        pile = recognise(pile, load(given["out"]).state.sources, given["source"])
+        for source in pile.sources:
+            source.prepare(progress)
         with editing(given["out"], jobs=given["jobs"]) as atlas:
-            growth = atlas.add(pile, prune=given["prune"], progress=progress)
+            growth = atlas.add(pile, prune=given["prune"], source=given["source"], progress=progress)
             progress("Writing", 0, None)
     show_growth(growth, atlas.state)
 
@@ -73,4 +81,15 @@ def rename(out: str, topic: str, name: str) -> None:
     show(f"Topic {topic} is now {name}.")
 
 
-COMMANDS = add, regroup, merge, rename
+@click.command(cls=options.HeadedCommand)
+@options.atlas
+def undo(out: str) -> None:
+    """Take back the last change, up to ten times."""
+    from antmap.atlas import editing
+
+    with editing(out) as atlas:
+        change = atlas.undo()
+    show(f"Took back: {change.summary if change else 'a new clustering'}.")
+
+
+COMMANDS = add, regroup, merge, rename, undo

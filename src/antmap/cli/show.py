@@ -1,4 +1,4 @@
-"""`antmap show`, which asks the file for single rows and so starts at once on an atlas of any size."""
+"""`antmap show` and `antmap history`, which ask the file for single rows and so start at once on any atlas."""
 
 import json
 from contextlib import closing
@@ -10,7 +10,7 @@ import click
 from antmap.cli import options
 from antmap.cli.terminal import show, show_table, show_text
 from antmap.common.errors import UsageError
-from antmap.common.wording import counted
+from antmap.common.wording import counted, first_few
 
 if TYPE_CHECKING:
     from antmap.records.pages import PlacedPage
@@ -117,4 +117,26 @@ def _facts(page: "PlacedPage") -> dict[str, str]:
     }
 
 
-COMMANDS = (show_command,)
+@click.command(cls=options.HeadedCommand)
+@options.atlas
+@options.as_json
+def history(out: str, as_json: bool) -> None:
+    """List the changes since the pages were clustered, with the pages that each added, updated or removed."""
+    from antmap.store.queries import read_history
+    from antmap.store.snapshot import Snapshot, atlas_file
+
+    with closing(Snapshot(atlas_file(out))) as snapshot:
+        changes = list(enumerate(read_history(snapshot), 1))
+    if as_json:
+        print(json.dumps([{"revision": number, "summary": one.summary} | asdict(one) for number, one in changes]))
+        return
+    if not changes:
+        show("The atlas is as it was clustered.")
+    for number, change in changes:
+        show(f"{number}. {change.time or '(no time kept)'}  {change.command}: {change.summary}")
+        for what, ids in ("Added", change.added), ("Updated", change.updated), ("Removed", change.removed):
+            if ids:
+                show(f"   {what} ({len(ids):,}): {first_few(ids)}")
+
+
+COMMANDS = show_command, history

@@ -1,5 +1,6 @@
 """The options that say what to read or to crawl, and `antmap crawl`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +11,12 @@ from antmap.cli.options import headed, together
 from antmap.cli.terminal import progress_bars, say, show
 from antmap.common import urls
 from antmap.common.errors import UsageError
-from antmap.common.progress import Progress, silent
-from antmap.common.settings import Columns, CrawlOptions
+from antmap.common.settings import COLUMN_ROLES, CRAWL_LIMITS, Columns, CrawlOptions
 from antmap.common.wording import counted
 
 if TYPE_CHECKING:
     from antmap.reading.pile import Pile
 
-_CRAWL_NAMES = ("depth", "max_pages", "delay", "timeout", "allow_private")
 _FAILURES_SHOWN = 50  # about a screen; the archive records them all
 _SECONDS = click.FloatRange(0, 3600)
 
@@ -56,7 +55,6 @@ file_options = together(
         "Sources",
         "--captures",
         type=click.Choice(["latest", "all"]),
-        default="latest",
         help="Of one URL.  [default: latest]",
     ),
     headed("Sources", "--since", metavar="DATE", help="Only pages captured in or after this year, month or day."),
@@ -67,40 +65,34 @@ file_options = together(
     ),
     headed("Tables", "--keep-column", multiple=True, metavar="NAME", help="Carry this column into the output."),
 )
-source_options = together(file_options, _crawling)
+_resume = headed("Crawling", "--resume", is_flag=True, default=None, help="Go on from an unfinished crawl of any age.")
+source_options = together(file_options, _crawling, _resume)
+source_name = click.option("--source", metavar="NAME", help="The atlas's source that this is, or a name for a new one.")
 
 
-def _crawl_choices(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: given[name] for name in _CRAWL_NAMES if given.get(name) is not None}
+def _given(given: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: given[name] for name in names if given.get(name) is not None}
 
 
-def describe_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
+def open_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
     """The pile that the options describe. With a `folder` to keep the archive in, URLs are sources too."""
-    from antmap.atlas import read_options
+    from antmap.atlas import read_choices
     from antmap.reading.pile import Pile
     from antmap.sources.given import open_sources
 
     seeds = [source for source in given["sources"] if folder and urls.is_web(source)]
     sources = open_sources([source for source in given["sources"] if source not in seeds])
+    columns = Columns(**{role: given[f"{role}_column"] for role in COLUMN_ROLES}, keep=given["keep_column"])
+    choices = read_choices(given["exclude"] or None, given["captures"], given["since"], given["until"], columns)
+    pile = Pile(sources, choices, given["jobs"])
+    crawling = _given(given, (*CRAWL_LIMITS, "allow_private", "resume"))
     if folder and seeds:
         from antmap.crawl.site import SiteSource
 
-        sources.append(SiteSource(seeds, folder, CrawlOptions(**_crawl_choices(given), exclude=given["exclude"])))
-    elif unused := _crawl_choices(given):
-        raise UsageError(f"--{next(iter(unused)).replace('_', '-')} is used only when a source is a URL")
-    roles = {role: given[f"{role}_column"] for role in ("text", "html", "url", "title", "id")}
-    columns = Columns(**roles, keep=given["keep_column"])
-    return Pile(
-        sources,
-        read_options(given["exclude"], given["captures"], given["since"], given["until"], columns),
-        given["jobs"],
-    )
-
-
-def open_pile(given: dict[str, Any], folder: Path | None = None, progress: Progress = silent) -> "Pile":
-    pile = describe_pile(given, folder)
-    for source in pile.sources:
-        source.prepare(progress)
+        site = SiteSource(seeds, folder, allow_private="allow_private" in crawling, resume="resume" in crawling)
+        return pile.with_sources([*pile.sources, site.changed(choices=choices | _given(given, CRAWL_LIMITS))])
+    if crawling:
+        raise UsageError(f"--{next(iter(crawling)).replace('_', '-')} is used only when a source is a URL")
     return pile
 
 
@@ -117,13 +109,13 @@ def crawl(**given: Any) -> None:
     """
     from antmap.crawl.site import crawl_to_file
 
-    choices = CrawlOptions(**_crawl_choices(given), exclude=given["exclude"])
+    choices = CrawlOptions(**_given(given, (*CRAWL_LIMITS, "allow_private")), exclude=given["exclude"])
     with progress_bars() as progress:
         report = crawl_to_file(
             given["seeds"], Path(given["output"]).expanduser(), choices, given["overwrite"], progress
         )
     for url, failure in list(report.failures.items())[:_FAILURES_SHOWN]:
-        say(f"failed: {url}: {failure.reason}")
+        say(f"failed: {urls.public(url)}: {urls.without_secrets(failure.reason)}")
     for limit in report.limits:
         say(f"warning: {given['output']}: {limit}")
     resumed = f", after {counted(report.resumed, 'answer')} from an earlier run" if report.resumed else ""

@@ -67,6 +67,7 @@ def show_growth(growth: Growth, state: "State") -> None:
         show(f"New topic {topic.topic}: {topic.name} ({counted(topic.pages, 'page')})")
     lists = {
         "Removed": growth.removed,
+        "Not read, and not known to be gone, so they stay": growth.unconfirmed,
         "Flagged off-topic": growth.off_topic,
         "Older than the atlas's capture": growth.older,
     }

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from antmap.cli import options
-from antmap.cli.sources import file_options, open_pile
+from antmap.cli.sources import file_options, open_pile, source_name
 from antmap.cli.terminal import progress_bars, say, show, show_json_line, show_table
 
 _PREDICTED = ("id", "topic", "topic_name", "subtopic", "confidence", "flags")
@@ -16,6 +16,7 @@ _PREDICTED = ("id", "topic", "topic_name", "subtopic", "confidence", "flags")
 
 @click.command(cls=options.HeadedCommand)
 @options.atlas
+@source_name
 @options.jobs
 @file_options
 def predict(**given: Any) -> None:
@@ -29,7 +30,7 @@ def predict(**given: Any) -> None:
     atlas = load(given["out"], jobs=given["jobs"])
     pile = open_pile(given)
     with progress_bars() as progress:
-        predictions = atlas.predict(pile, progress=progress)
+        predictions = atlas.predict(pile, source=given["source"], progress=progress)
     if all(prediction.skipped for prediction in predictions):
         raise no_pages(pile.account)
     for prediction in predictions:

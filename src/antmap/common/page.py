@@ -27,6 +27,9 @@ class Skip:
     id: str
     reason: str
     source: str
+    status: int = field(default=0, compare=False, repr=False)  # of the server's answer, if there was one
+    leads_to: str = field(default="", compare=False, repr=False)  # the URL, for a redirect
+    date: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(slots=True)
@@ -47,6 +50,8 @@ class Document:
     is_capture: bool = False  # from a web archive, which may hold the same URL at other dates
     payload_digest: str = ""  # by which a revisit record names the capture that it repeats
     is_numbered: bool = False  # it came without an id, and has the number of its row
+    token: str = ""  # a hash of what was dropped from its URL and may have chosen the page
+    raw_url: str = ""  # a hash of its URL, if anything was dropped from that
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,7 @@ class Notice:
 
     text: str
     is_warning: bool = True
+    gap: str = ""  # the source, or the path within it, of which it says that pages may be missing
 
 
 Entry: TypeAlias = Document | Skip | NonPage | Notice

@@ -5,9 +5,15 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 from antmap.common.errors import UsageError
+
+Choices: TypeAlias = dict[str, Any]
+"""The options of reading and crawling that the user gave, named as on the command line, with values that JSON holds."""
+
+COLUMN_ROLES = ("text", "html", "url", "title", "id")
+CRAWL_LIMITS = ("depth", "max_pages", "delay", "timeout")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
@@ -40,6 +46,10 @@ class Columns:
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep", as_strings(self.keep))
 
+    def choices(self) -> Choices:
+        roles = {f"{role}_column": name for role in COLUMN_ROLES if (name := getattr(self, role)) is not None}
+        return roles | {"keep_column": [name for name in self.keep if name]} if self.keep else roles
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -53,6 +63,17 @@ class ReadOptions:
         check_choice("captures", self.captures, ("latest", "all"))
         if self.until and self.since[: len(self.until)] > self.until:
             raise UsageError(f"since ({self.since}) is later than until ({self.until})")
+
+    @classmethod
+    def of(cls, choices: Choices) -> "ReadOptions":
+        roles = {role: choices.get(f"{role}_column") or None for role in COLUMN_ROLES}
+        return cls(
+            exclude=tuple(choices.get("exclude", ())),
+            captures=choices.get("captures", "latest"),
+            since=choices.get("since", ""),
+            until=choices.get("until", ""),
+            columns=Columns(**roles, keep=choices.get("keep_column", ())),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urljoin
 
+from antmap.common.tokens import redact_tokens, strip_tokens
+
 _CREDENTIALS = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
 _PASSWORD_IN_TEXT = re.compile(r"://[^/\s:@]*:[^/\s]*@")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
@@ -16,9 +18,16 @@ def without_credentials(url: str) -> str:
     return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
-def without_passwords(text: str) -> str:
-    """Running text in which no URL has a user name and password."""
-    return _PASSWORD_IN_TEXT.sub("://", text) if "@" in text and "://" in text else text
+def public(url: str) -> str:
+    """Without a user name, password, session id, token or signature."""
+    return strip_tokens(without_credentials(url)).url
+
+
+def without_secrets(text: str) -> str:
+    """Running text in which no URL has a password or a token."""
+    if "://" not in text:
+        return text
+    return redact_tokens(_PASSWORD_IN_TEXT.sub("://", text) if "@" in text else text)
 
 
 def is_web(url: str) -> bool:
@@ -44,9 +53,17 @@ def path(url: str) -> str:
     return _parts(url)[2]
 
 
+def loose(url: str) -> str:
+    """One spelling for those that are surely one page: any scheme, with or without `www.` or a last slash."""
+    if not is_web(url):
+        return url
+    _, authority, folders, query = _parts(public(url))
+    return f"{_plain_host(authority)}/{unquote(folders).strip('/')}{query}"
+
+
 def key(url: str) -> str:
     """One spelling for the many under which a page is linked and saved."""
-    _, authority, folders, query = _parts(url)
+    _, authority, folders, query = _parts(strip_tokens(url).url)
     # wget saves "page?id=2" as "page?id=2.html", and on Windows as "page@id=2.html".
     rest = unquote(folders + query).replace("@", "?").rstrip("/")
     return _plain_host(authority) + (rest[:-15] + _DEFAULT_PAGE.sub("", rest[-15:]) if "." in rest[-5:] else rest)

@@ -13,7 +13,7 @@ from pathlib import Path
 from antmap.common.errors import AntmapError
 from antmap.crawl.fetch import USER_AGENT
 from antmap.sources.http import parse_response
-from antmap.sources.warc import FAILURE_FIELD
+from antmap.sources.warc import ENDING_FIELD, FAILURE_FIELD
 
 _TARGET = re.compile(rb"WARC/1\.1\r\nWARC-Type: response\r\nWARC-Target-URI: (\S+)")
 
@@ -87,6 +87,10 @@ class Archive:
         self._write(
             "metadata", url, f"{FAILURE_FIELD}{reason}\r\n".encode(), {"Content-Type": "application/warc-fields"}
         )
+
+    def add_ending(self, ending: str) -> None:
+        """So that a page which the archive lacks is taken to be gone only if the crawl was whole."""
+        self._write("metadata", "", f"{ENDING_FIELD}{ending}\r\n".encode(), {"Content-Type": "application/warc-fields"})
 
     def _write(self, kind: str, url: str, block: bytes, more: dict[str, str]) -> None:
         fields = {

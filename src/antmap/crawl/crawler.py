@@ -27,6 +27,7 @@ from antmap.crawl.hosts import REQUESTS_AT_ONCE, Host
 from antmap.crawl.traps import BARREN_PAGES
 from antmap.sources import kinds
 from antmap.sources.http import parse_response
+from antmap.sources.warc import WHOLE_CRAWL
 
 _REQUESTS_IN_ALL = 16  # eight hosts at once, each with a thread for each request
 _REQUESTS_A_PAGE = 5  # bounds a crawl that finds only redirects and errors
@@ -141,9 +142,7 @@ def crawl(
         elif os.path.exists(seed) and not Path(seed).is_dir():  # noqa: PTH110 - Path.exists raises on long names
             frontier.add_listing(read_listing(Path(seed)), Task(""))
         else:
-            raise UsageError(
-                f"{urls.without_credentials(seed)} is no file, and no URL that starts with http:// or https://"
-            )
+            raise UsageError(f"{urls.public(seed)} is no file, and no URL that starts with http:// or https://")
     guard = Guard(map(endpoint, typed), options.allow_private, resolve)
     with closing(Archive(path, list(seeds))) as archive, closing(Fetcher(guard, options.timeout, network)) as fetcher:
         run = _Crawl(frontier, fetcher, archive, options)
@@ -154,9 +153,18 @@ def crawl(
         for url, failure in frontier.failures.items():
             if urls.is_web(url) and normalise(url) == url and not archive.has(url):
                 archive.add_failure(url, failure.reason)
+        archive.add_ending(_ending(frontier))
     return CrawlReport(
         run.pages, frontier.failures, dict(frontier.passed_over), _limits(frontier, options), archive.resumed
     )
+
+
+def _ending(frontier: Frontier) -> str:
+    if frontier.waiting() or frontier.too_deep:
+        return "a limit"
+    # Nothing is known of what a sitemap listed. A page that fails is still in the atlas, with its links.
+    failed = (frontier.failures.get(url) for url in frontier.listings)
+    return "a sitemap failed" if any(failure and failure.may_hide_a_page for failure in failed) else WHOLE_CRAWL
 
 
 def _limits(frontier: Frontier, options: CrawlOptions) -> list[str]:

@@ -38,6 +38,7 @@ class Frontier:
         self._levels: dict[int, dict[str, deque[Task]]] = {}
         self.traps = Traps()
         self.failures: dict[str, Failure] = {}
+        self.listings: set[str] = set()  # the URLs that are sitemaps, or were typed and may be
         self.passed_over: Counter[str] = Counter()
         self._too_deep: set[str] = set()
 
@@ -56,6 +57,8 @@ class Frontier:
     def add(self, task: Task) -> None:
         if task.is_given:
             self._sites.add(urls.host(task.url))
+        if task.sitemap_level or (task.is_given and task.follows_links):
+            self.listings.add(task.url)
         if task.url in self._seen:
             return
         self._seen.add(task.url)

@@ -3,22 +3,28 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 from antmap.common import urls
 from antmap.common.errors import AntmapError, UsageError
+from antmap.common.file_lock import file_lock
 from antmap.common.page import Entry, Notice
 from antmap.common.progress import Progress
-from antmap.common.settings import CrawlOptions, ReadOptions
+from antmap.common.settings import CRAWL_LIMITS, CrawlOptions, ReadOptions
 from antmap.common.single_file import check_free
+from antmap.common.wording import counted
+from antmap.crawl.addresses import normalise
 from antmap.crawl.crawler import CrawlReport, crawl
 from antmap.crawl.failures import Failure
 from antmap.sources.folder import read_path
 from antmap.sources.place import Place
 from antmap.sources.source import Source
+
+_FRESH_SECONDS = 24 * 3600  # the pages of an older part would pass for the site as it is now
 
 
 def crawl_to_file(
@@ -42,32 +48,67 @@ def _crawl(seeds: Sequence[str], unfinished: Path, options: CrawlOptions, progre
         unfinished.unlink()
         failures = report.failures or {urls.without_credentials(seeds[0]): Failure("it is not a page")}
         url, failure = next(iter(failures.items()))
-        raise AntmapError(f"no page could be fetched: {url}: {failure.reason}")
+        raise AntmapError(f"no page could be fetched: {urls.public(url)}: {urls.without_secrets(failure.reason)}")
     return report
+
+
+def _key(seeds: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(sorted(seeds)).encode()).hexdigest()[:32]
+
+
+def _keys_of_spellings(seeds: Sequence[str]) -> tuple[str, ...]:
+    """The key of the URLs as they were typed, and then of each other way to spell them."""
+    keys = [_key(map(urls.without_credentials, seeds))]
+    places = [urls.key(normalise(seed) or seed) for seed in seeds]
+    for scheme, prefix, end in product(("http://", "https://"), ("", "www."), ("", "/")):
+        keys.append(_key(f"{scheme}{prefix}{place}{end}" for place in places))
+    return tuple(dict.fromkeys(keys))
 
 
 class SiteSource(Source):
     """URLs that are crawled, when first read, into a dated WARC file that is never replaced."""
 
-    def __init__(self, seeds: Sequence[str], folder: Path, options: CrawlOptions) -> None:
+    is_crawl = True
+
+    def __init__(self, seeds: Sequence[str], folder: Path, *, allow_private: bool, resume: bool) -> None:
         self._seeds = seeds
         self._folder = folder
-        self._options = options
+        self._allow_private = allow_private
+        self._resume = resume
         self.name = urls.host(urls.without_credentials(seeds[0]))
-        self.key = hashlib.sha256("\n".join(sorted(map(urls.without_credentials, seeds))).encode()).hexdigest()[:32]
+        self.locations = _keys_of_spellings(seeds)
+        self.key = self.locations[0]
         self._crawled: tuple[Path, CrawlReport] | None = None
+        self._notes: list[str] = []
 
     def prepare(self, progress: Progress) -> None:
-        if not self._crawled:
-            unfinished = self._folder / f".crawl-{self.key[:12]}.part"
-            report = _crawl(self._seeds, unfinished, self._options, progress)
-            stem = f"crawl-{re.sub('[^a-z0-9.-]', '_', self.name)}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-            paths = (self._folder / f"{stem}{f'-{number}' * (number > 1)}.warc.gz" for number in count(1))
-            self._crawled = unfinished.rename(next(path for path in paths if not os.path.lexists(path))), report
+        if self._crawled:
+            return
+        limits = {name: self.choices[name] for name in CRAWL_LIMITS if name in self.choices}
+        options = CrawlOptions(**limits, allow_private=self._allow_private, exclude=self.options.exclude)
+        stem = _key(self._seeds)[:12]
+        unfinished = self._folder / f".crawl-{stem}.part"
+        with file_lock(self._folder / f".antmap-lock-{stem}"):
+            if unfinished.exists() and time.time() - unfinished.stat().st_mtime > _FRESH_SECONDS and not self._resume:
+                old = self._keep(unfinished)
+                self._notes = [f"{self.name}: an unfinished crawl over a day old was not resumed; it is {old.name}"]
+            report = _crawl(self._seeds, unfinished, options, progress)
+            self._crawled = self._keep(unfinished), report
+        if report.resumed:
+            self._notes = [f"{self.name}: went on after {counted(report.resumed, 'answer')} from an earlier run"]
+
+    def _keep(self, unfinished: Path) -> Path:
+        """Give an archive its lasting name, by the time of its last record."""
+        ended = datetime.fromtimestamp(unfinished.stat().st_mtime, UTC)
+        stem = f"crawl-{re.sub('[^a-z0-9.-]', '_', self.name)}-{ended:%Y%m%dT%H%M%SZ}"
+        paths = (self._folder / f"{stem}{f'-{number}' * (number > 1)}.warc.gz" for number in count(1))
+        with file_lock(self._folder / ".antmap-lock-crawls"):  # or two crawls that end at once could take one name
+            return unfinished.rename(next(path for path in paths if not os.path.lexists(path)))
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         assert self._crawled
         path, report = self._crawled
+        yield from (Notice(note, is_warning=False) for note in self._notes)
         yield Notice(f"{self.name}: crawled into {path.name}", is_warning=False)
         yield from (Notice(f"{path.name}: {limit}") for limit in report.limits)
         if lost := sum(failure.may_hide_a_page for failure in report.failures.values()):

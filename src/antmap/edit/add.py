@@ -1,29 +1,43 @@
 """Adding pages to an atlas. The old ones keep their cells, topics and names."""
 
 import hashlib
+import shlex
+from collections import Counter
 from dataclasses import dataclass
+from itertools import count
+from operator import attrgetter
 
 import numpy as np
 
 from antmap.audit.flags import OFF_TOPIC
-from antmap.common.arrays import Bools, Floats, Ints, objects, to_bytes
-from antmap.common.errors import AntmapError
+from antmap.common import urls
+from antmap.common.arrays import Bools, Floats, Ints, to_bytes
+from antmap.common.errors import AntmapError, UsageError
 from antmap.common.page import Skip
 from antmap.common.progress import Progress
+from antmap.common.wording import counted, unused
 from antmap.edit.cells import with_cells
 from antmap.edit.commit import commit
+from antmap.edit.forgetting import without_pages
 from antmap.edit.new_topics import found_topics
+from antmap.edit.pruning import Pruning, find_gone, with_earlier_targets
+from antmap.pipeline.adoption import Adopted
 from antmap.pipeline.describe import Changed
-from antmap.pipeline.matching import NO_MATCH, Adopted, unused
+from antmap.pipeline.matching import NO_MATCH
 from antmap.pipeline.predict import Labelled, Predictor
 from antmap.reading.gather import no_pages
 from antmap.reading.pile import Pile
+from antmap.reading.recognition import remembered_notes
 from antmap.records.history import Change
+from antmap.records.index import NO_IDENTITY
 from antmap.records.outcomes import SKIPPED, Growth
 from antmap.records.pages import Pages
+from antmap.records.sources import SourceRecord
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.store.state import State
 from antmap.text.copies import find_originals, first_with_same
+
+_FEWEST_SHARED = 3  # any two sources may share a licence and a README
 
 
 @dataclass(frozen=True)
@@ -47,18 +61,21 @@ def add_pile(
     read = predictor.read(pile, vectors is not None, jobs, progress, for_adding=True)
     if not read.pages:
         raise no_pages(read.ledger)
-    if prune and any(notice.is_warning for notice in read.ledger.notices):
-        raise AntmapError(
-            "part of the source could not be read, so its pages may only seem to have vanished; add without --prune"
-        )
     new = predictor.label(read, vectors, progress, for_adding=True)
     old = predictor.state
-    plan = _plan(old, new, prune)
-    state = _refresh_unchanged(old, new, plan.unchanged).replace(skipped=_skips(old.skipped, new.adopted))
+    _refuse_to_double(old, new)
+    skipped = with_earlier_targets(old.skipped, new)
+    pruning = find_gone(old, new, skipped) if prune else Pruning(np.zeros(0, np.int64), np.zeros(0, np.int64))
+    plan = _plan(old, new, pruning.gone)
+    state = _refresh_unchanged(old, new, plan.unchanged).replace(
+        skipped=_skips(old.skipped, skipped, new.adopted),
+        sources=_sources(old, new.adopted, has_new_pages=len(plan.incoming) > 0),
+    )
     change = Change("add", {})
     if len(plan.incoming) or len(plan.removed):
         progress("Placing", 0, None)
-        state = _take_in(state, new, plan)
+        seen = {(skip.id, skip.source) for skip in old.skipped} | set(zip(old.pages.id, old.pages.source, strict=True))
+        state = _take_in(state, new, plan, seen)
         change = state.history[-1]
 
     arrived = state.pages.take(np.arange(len(state.pages) - len(plan.incoming), len(state.pages)))
@@ -71,16 +88,35 @@ def add_pile(
         updated=list(change.updated),
         removed=list(change.removed),
         unchanged=len(plan.unchanged),
+        unconfirmed=old.pages.id[pruning.unconfirmed].tolist(),
         older=old.pages.id[new.matches[plan.older]].tolist(),
         off_topic=[id for id, flags in zip(arrived.id, arrived.flags, strict=True) if OFF_TOPIC in flags],
         new_topics=[topic for topic in state.main_topics if topic.topic >= old.topics_ever],
-        skipped=new.adopted.skipped,
-        notes=read.ledger.notes,
+        skipped=skipped,
+        notes=[*remembered_notes(pile), *read.ledger.notes],
         labels=labels.tolist(),
     )
 
 
-def _plan(old: State, new: Labelled, prune: bool) -> _Plan:
+def _refuse_to_double(old: State, new: Labelled) -> None:
+    """Stop at a source that the atlas does not know, if most of its pages or of an old source's are the other's."""
+    sizes = np.bincount(old.index.sources)
+    for number, source in zip(new.adopted.numbers, new.adopted.corpus.ledger.sources, strict=True):
+        is_own = new.index.sources == number
+        copied = np.unique(new.copy_of[is_own & (new.matches == NO_MATCH) & (new.copy_of != NO_MATCH)])
+        if source.is_declared or number < len(old.sources) or not len(copied):
+            continue
+        [(other, shared)] = Counter(old.index.sources[copied].tolist()).most_common(1)
+        is_the_same = shared == is_own.sum() == sizes[other]
+        if is_the_same or (shared >= _FEWEST_SHARED and 2 * shared > min(is_own.sum(), sizes[other])):
+            name = old.sources[other].name
+            raise UsageError(
+                f"the atlas has {counted(shared, 'page')} of {source.name} already, from its source {name!r}; "
+                f"pass --source {shlex.quote(name)} if this is that source, or --source with a new name if it is not"
+            )
+
+
+def _plan(old: State, new: Labelled, gone: Ints) -> _Plan:
     is_unchanged = np.zeros(len(new.pages), bool)
     is_older = np.zeros(len(new.pages), bool)
     matched = np.flatnonzero(new.matches != NO_MATCH)
@@ -92,9 +128,9 @@ def _plan(old: State, new: Labelled, prune: bool) -> _Plan:
             and np.array_equal(old.index.links.of(was), new.index.links.of(page))
         )
         is_older[page] = not is_unchanged[page] and "" < new.pages.date[page] < old.pages.date[was]
-    is_gone = np.isin(old.index.sources, new.index.sources) & prune
-    is_gone[new.matches[matched]] = False
-    return _Plan(*map(np.flatnonzero, (is_unchanged, is_older, ~is_unchanged & ~is_older, is_gone)))
+    return _Plan(
+        np.flatnonzero(is_unchanged), np.flatnonzero(is_older), np.flatnonzero(~is_unchanged & ~is_older), gone
+    )
 
 
 def _refresh_unchanged(state: State, new: Labelled, unchanged: Ints) -> State:
@@ -112,18 +148,25 @@ def _with_texts(state: State, pages: Ints, new: Labelled, rows: Ints) -> State:
     return state.replace(texts=state.texts.with_spooled(corpus.spool, keys, corpus.text_numbers[rows].tolist()))
 
 
-def _skips(known: list[Skip], new: Adopted) -> list[Skip]:
+def _sources(old: State, new: Adopted, has_new_pages: bool) -> list[SourceRecord]:
+    """A source that has no path and no name, and that brings no page, could never be asked for again."""
+    is_nameless = not any(source.key for source in new.corpus.ledger.sources)
+    return old.sources if is_nameless and not has_new_pages else new.all_sources
+
+
+def _skips(known: list[Skip], skipped: list[Skip], new: Adopted) -> list[Skip]:
     """What a source skips now replaces what it skipped before."""
     names = tuple(f"{source.name}/" for source in new.corpus.sources)
     others = [skip for skip in known if not f"{skip.source}/".startswith(names)]
-    return known if set(known) == {*others, *new.skipped} else others + new.skipped
+    facts = attrgetter("id", "reason", "source", "status", "leads_to")
+    return known if set(map(facts, known)) == set(map(facts, others + skipped)) else others + skipped
 
 
-def _take_in(old: State, new: Labelled, plan: _Plan) -> State:
+def _take_in(old: State, new: Labelled, plan: _Plan, seen: set[tuple[str, str]]) -> State:
     """Put the incoming pages after the old ones, let them form new topics, and drop the pages that go."""
     matches = new.matches[plan.incoming]
     is_update = matches != NO_MATCH
-    state = _appended(old, new, plan.incoming)
+    state = _appended(old, new, plan.incoming, seen)
     arrived = np.arange(len(old.pages), len(state.pages))
     is_new_text = new.copy_of[plan.incoming] == NO_MATCH
     state = found_topics(state, arrived[is_new_text & (state.index.originals[arrived] == arrived)])
@@ -135,9 +178,10 @@ def _take_in(old: State, new: Labelled, plan: _Plan) -> State:
     stays &= pages.subtopic[arrived] == pages.subtopic[matches]
     pages = pages.with_values(arrived[stays], x=pages.x[matches[stays]], y=pages.y[matches[stays]])
     has_cell = np.concatenate([np.ones(len(old.pages), bool), stays])
-    kept = np.delete(np.arange(len(pages)), np.concatenate([plan.removed, matches[is_update]]))
-    index = state.index.take(kept)
-    state = state.replace(pages=with_cells(pages.take(kept), index.vectors, has_cell[kept]), index=index)
+    leaving = np.concatenate([plan.removed, matches[is_update]])
+    state, outdated = without_pages(state.replace(pages=pages), leaving)
+    index = state.index
+    state = state.replace(pages=with_cells(state.pages, index.vectors, np.delete(has_cell, leaving)))
 
     change = Change(
         "add",
@@ -151,14 +195,15 @@ def _take_in(old: State, new: Labelled, plan: _Plan) -> State:
         removed=pages.id[plan.removed].tolist(),
     )
     changed = Changed(
-        new_pages=np.arange(len(kept) - len(arrived), len(kept)),
-        topics=[(topic, NO_SUBTOPIC) for topic in range(old.topics_ever, state.topics_ever)],
-        has_lost_pages=len(kept) < len(pages),
+        new_pages=np.arange(len(state.pages) - len(arrived), len(state.pages)),
+        topics={*((topic, NO_SUBTOPIC) for topic in range(old.topics_ever, state.topics_ever)), *outdated.keywords},
+        same_names=outdated.keywords - outdated.names,
+        has_lost_pages=len(leaving) > 0,
     )
     return commit(state, change, changed)
 
 
-def _appended(old: State, new: Labelled, incoming: Ints) -> State:
+def _appended(old: State, new: Labelled, incoming: Ints, seen: set[tuple[str, str]]) -> State:
     """The atlas with the incoming pages at its end, and still with those that they replace."""
     corpus = new.adopted.corpus
     copy_of = new.copy_of[incoming]
@@ -175,33 +220,48 @@ def _appended(old: State, new: Labelled, incoming: Ints) -> State:
     fresh = arrived[~is_copy]
     if len(fresh):
         originals[fresh] = fresh[find_originals(index.fingerprints[fresh], index.sketches[fresh])]
+    # Only what the atlas has not seen before counts as a further input.
+    is_new_input = np.zeros(corpus.ledger.inputs, bool)
+    is_new_input[new.pages.position[new.matches == NO_MATCH]] = True
+    is_new_input[[position for position, skip in new.adopted.skipped.items() if (skip.id, skip.source) not in seen]] = (
+        True
+    )
+    positions = old.inputs + np.cumsum(is_new_input) - 1
     state = old.replace(
-        pages=old.pages.followed_by(_with_identities(old, new.pages.take(incoming), new.matches[incoming])),
+        pages=old.pages.followed_by(_with_identities(old, new, incoming, positions)),
         index=index.replace(originals=first_with_same(originals)),
-        sources=new.adopted.all_sources,
         rules=corpus.rules,
-        inputs=old.inputs + corpus.ledger.inputs,
+        inputs=old.inputs + int(is_new_input.sum()),
     )
     return _with_texts(state, arrived, new, incoming) if old.settings.keep_text else state
 
 
-def _with_identities(old: State, new: Pages, matches: Ints) -> Pages:
-    """A page that replaces another takes its id and its place among the inputs. No old id changes."""
+def _with_identities(old: State, new: Labelled, incoming: Ints, positions: Ints) -> Pages:
+    """A page that replaces another takes its id and its place among the inputs. `positions` are for the others."""
+    pages = new.pages.take(incoming)
+    matches = new.matches[incoming]
+    # In a table that the atlas has, a row's number is some other row's. It gets one after the last.
+    is_renumbered = (new.index.identities[incoming] == NO_IDENTITY) & np.isin(
+        new.index.sources[incoming], old.index.sources
+    )
+    numbers = count(max((int(id) for id in old.pages.id if id.isdecimal() and len(id) < 19), default=0) + 1)
     taken = set(old.pages.id)
-    ids = []
-    kept = []
-    for page, was in enumerate(matches.tolist()):
+    ids = pages.id.copy()
+    kept = pages.kept.copy()
+    for page in np.argsort(pages.position).tolist():
+        was = matches[page]
         if was == NO_MATCH:
-            ids.append(unused(new.id[page], taken, new.source[page]))
-            kept.append(new.kept[page])
-        else:
-            ids.append(old.pages.id[was])
-            kept.append(old.pages.kept[was] | new.kept[page])
-    return new.replace(
-        key=old.pages.key[-1] + 1 + np.arange(len(new)),
-        id=objects(ids),
-        kept=objects(kept),
-        position=np.where(matches == NO_MATCH, old.inputs + new.position, old.pages.position[matches]),
+            ids[page] = unused(str(next(numbers)) if is_renumbered[page] else ids[page], taken, pages.source[page])
+            continue
+        ids[page] = old.pages.id[was]
+        if urls.public(ids[page]) != ids[page]:  # format 1 kept tokens in ids
+            ids[page] = unused(urls.public(ids[page]), taken)
+        kept[page] = old.pages.kept[was] | kept[page]
+    return pages.replace(
+        key=old.pages.key[-1] + 1 + np.arange(len(pages)),
+        id=ids,
+        kept=kept,
+        position=np.where(matches == NO_MATCH, positions[pages.position], old.pages.position[matches]),
     )
 
 

@@ -1,5 +1,8 @@
 """How every edit ends."""
 
+import warnings
+
+from antmap.common.errors import AntmapWarning
 from antmap.pipeline.describe import Changed, describe
 from antmap.records.history import Change
 from antmap.store.state import State
@@ -7,4 +10,10 @@ from antmap.store.state import State
 
 def commit(state: State, change: Change, changed: Changed) -> State:
     """Work out what follows from an edit, and enter it in the history."""
-    return describe(state, changed).replace(history=[*state.history, change])
+    described = describe(state, changed)
+    left = {topic.key for topic in described.topics}
+    for topic in state.topics:
+        if topic.is_renamed and topic.key not in left:
+            message = f"topic {topic.number} has no page left, so the name {topic.name!r} is gone"
+            warnings.warn(message, AntmapWarning, stacklevel=5)
+    return described.replace(history=[*state.history, change])

@@ -12,26 +12,29 @@ from antmap.store.state import State
 _LEFTOVERS = "Other results"
 
 
-def name_topics(state: State, keys: set[TopicKey], namer: Namer, originals: Ints, fit: Floats) -> list[Topic]:
-    """All topics, with those of these keys described anew. A name that the user gave stays.
+def name_topics(
+    state: State, keys: set[TopicKey], same_names: set[TopicKey], namer: Namer, originals: Ints, fit: Floats
+) -> list[Topic]:
+    """All topics, with those of these keys described anew. Names that the user gave stay, and the `same_names`.
 
     `originals` are the pages of the namer's rows, and `fit` says how typical each is.
     """
     topics = {topic.key: topic for topic in state.topics}
+    fixed = same_names | {topic.key for topic in state.topics if topic.is_renamed}
 
     def name_siblings(rows: Ints, labels: Ints, siblings: list[TopicKey], parent_names: list[str]) -> None:
         wanted = [label for label, key in enumerate(siblings) if key in keys]
         if not wanted:
             return
         known = [topics[key] for key in siblings if key in topics]
-        taken = parent_names + [topic.name for topic in known if topic.is_renamed or topic.key not in keys]
+        taken = parent_names + [topic.name for topic in known if topic.key in fixed or topic.key not in keys]
         for label, found in zip(wanted, namer.describe(rows, labels, fit[rows], wanted, taken), strict=True):
             number, part = siblings[label]
             topic = topics.get((number, part)) or Topic(number, None if part == NO_SUBTOPIC else part)
             name = _LEFTOVERS if topic.key == (state.leftovers, NO_SUBTOPIC) else found.name
             topics[topic.key] = replace(
                 topic,
-                name=topic.name if topic.is_renamed else name,
+                name=topic.name if topic.key in fixed else name,
                 keywords=found.keywords,
                 typical_pages=state.pages.id[found.typical].tolist(),
             )

@@ -1,7 +1,9 @@
 """Work on a Dask cluster."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -17,6 +19,9 @@ Outcome = TypeVar("Outcome")
 
 _CONNECT_SECONDS = 10  # a wrong address should fail soon
 _WORKER_WAIT_SECONDS = 120  # a cloud machine can take so long to start
+_TASKS_A_THREAD = 4  # sent ahead, so that one slow task leaves no worker idle
+_LOOK_SECONDS = 1  # between looks at the workers, while a task runs
+_LOST_SCHEDULER = "the connection to the Dask scheduler was lost"
 _scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
 
 
@@ -64,16 +69,29 @@ def map_cluster(
     from distributed import KilledWorker
 
     client = _scheduler.get()
-    ahead = 4 * sum(client.nthreads().values())
 
     def submit(batch: list[Item]) -> tuple[list[Item], Any]:
         # As a closure the batch is opaque to Dask, which would otherwise walk through it looking for tasks.
         return batch, client.submit(lambda: work(batch), pure=False)
 
     waiting = map(submit, batches)
-    pending = deque(islice(waiting, ahead))
-    while pending:
-        batch, future = pending.popleft()
+    pending: deque[tuple[list[Item], Any]] = deque()
+    absence = _Absence()
+    while True:
+        # Workers come and go, so the window follows them, and is open even while there is none.
+        threads = _threads(client)
+        absence.check(threads)
+        pending.extend(islice(waiting, max(_TASKS_A_THREAD * max(threads, 1) - len(pending), 0)))
+        if not pending:
+            return
+        batch, future = pending[0]
+        try:
+            future.exception(timeout=_LOOK_SECONDS)
+        except TimeoutError:
+            continue
+        except CancelledError as error:
+            raise AntmapError(_LOST_SCHEDULER) from error
+        pending.popleft()
         try:
             yield future.result()
         except KilledWorker:
@@ -81,4 +99,23 @@ def map_cluster(
                 yield on_lost(batch[0], CRASHED)
             else:
                 pending.extendleft(submit([item]) for item in reversed(batch))
-        pending.extend(islice(waiting, 1))
+
+
+def _threads(client: Any) -> int:
+    try:
+        return sum(client.nthreads().values())
+    except (OSError, AttributeError) as error:  # a client that has given up reconnecting has no scheduler to ask
+        raise AntmapError(_LOST_SCHEDULER) from error
+
+
+class _Absence:
+    """Ends the wait for a cluster that has had no worker for long."""
+
+    def __init__(self) -> None:
+        self._last_seen = time.monotonic()
+
+    def check(self, threads: int) -> None:
+        if threads:
+            self._last_seen = time.monotonic()
+        elif time.monotonic() - self._last_seen > _WORKER_WAIT_SECONDS:
+            raise AntmapError(f"the Dask cluster has had no worker for {_WORKER_WAIT_SECONDS} seconds")

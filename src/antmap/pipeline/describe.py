@@ -38,6 +38,7 @@ class Changed:
     new_pages: Ints = field(default_factory=_none)
     moved_pages: Ints = field(default_factory=_none)  # their topic, or that topic's centre, is not what it was
     topics: Collection[TopicKey] = ()  # to be named; they need not have a record yet
+    same_names: Collection[TopicKey] = ()  # those of them that get only new keywords
     has_lost_pages: bool = False
 
 
@@ -67,7 +68,7 @@ def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> S
             links_out=np.bincount(edges.origins, minlength=len(pages)),
         )
         state = state.replace(link_suggestions=suggest_links(pages, state.index, describer.term_rows))
-    topics = tally(describer.named(changed.topics, fit), pages, edges)
+    topics = tally(describer.named(changed, fit), pages, edges)
     leftovers = state.leftovers if state.leftovers in model.centres.numbers.tolist() else None
     return state.replace(pages=pages, topics=topics, model=model, leftovers=leftovers)
 
@@ -142,10 +143,10 @@ class _Describer:
         others = neighbours[:, : len(self._originals) - 1]  # a lone page is its own neighbour
         return pages.with_values(chosen, similar=objects(pages.id[self._originals[others]].tolist()))
 
-    def named(self, keys: Collection[TopicKey], fit: Floats) -> list[Topic]:
+    def named(self, changed: Changed, fit: Floats) -> list[Topic]:
         state = self._state
-        if not keys:
+        if not changed.topics:
             return state.topics
         text_of = self._at_hand.text_of if self._at_hand else StoredText(state)
         namer = Namer(text_of, self.term_rows, self._originals, state.index.spellings, self._is_nameable)
-        return name_topics(state, set(keys), namer, self._originals, fit)
+        return name_topics(state, set(changed.topics), set(changed.same_names), namer, self._originals, fit)

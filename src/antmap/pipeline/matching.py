@@ -1,120 +1,155 @@
-"""Which new pages and sources are in an atlas already."""
+"""Which page of an atlas each new page stands for. A wrong match loses a page, so it takes real evidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Ints, objects
-from antmap.common.page import Skip
+from antmap.common import urls
+from antmap.common.arrays import Bools, Ints
 from antmap.reading.corpus import Corpus
-from antmap.records.index import Index
+from antmap.records.index import NO_IDENTITY, Index
+from antmap.records.links import Addresses
 from antmap.records.pages import Pages
-from antmap.records.sources import SourceRecord
+from antmap.text.copies import are_near_copies
 
 NO_MATCH = -1
 
 
-def unused(name: str, taken: set[str], prefix: str = "") -> str:
-    """The name, else with a prefix, else with a number too. It is taken from then on."""
-    longer = f"{prefix}/{name}" if prefix else name
-    candidates = (name if number == 0 else longer if number == 1 else f"{longer} ({number})" for number in count())
-    chosen = next(candidate for candidate in candidates if candidate not in taken)
-    taken.add(chosen)
-    return chosen
+@dataclass(frozen=True, slots=True)
+class _Facts:
+    """What may tell that two pages are one."""
+
+    identity: int  # of its source and its id there
+    source: int
+    text: int  # the fingerprint
+    url: str
+    loose_url: str
+    has_sure_url: bool  # it was not only claimed by the page, as a canonical link is
+    own_id: int  # of a row whose id is not its URL; else 0
+    date: str
+    kept: Hashable
+
+
+def _facts(pages: Pages, index: Index, rows: Ints) -> list[_Facts]:
+    addresses = Addresses(index.addresses[rows])
+    return list(
+        map(
+            _Facts,
+            index.identities[rows].tolist(),
+            index.sources[rows].tolist(),
+            index.fingerprints[rows].tolist(),
+            pages.url[rows],
+            map(urls.loose, pages.url[rows]),
+            addresses.has_sure_url.tolist(),
+            addresses.own_ids.tolist(),
+            pages.date[rows],
+            (tuple(sorted(cells.items())) for cells in pages.kept[rows]),
+        )
+    )
 
 
 @dataclass(frozen=True)
-class Adopted:
-    """A corpus whose pages refer to the sources of an atlas."""
+class _Rule:
+    key: Callable[[_Facts], Hashable]  # a false one matches nothing
+    is_for: Bools  # the new pages that it may match
+    needs_unique_key: bool = False  # among the old pages and among the new
+    is_by_url: bool = False
 
-    corpus: Corpus
-    skipped: list[Skip]
-    all_sources: list[SourceRecord]  # the atlas's, then the new ones, each under a name of its own
 
-
-def adopt_sources(known: list[SourceRecord], corpus: Corpus) -> Adopted:
-    sources = list(known)
-    names = {source.name for source in sources}
-    numbers = []
-    for source in corpus.sources:
-        keys = [other.key for other in sources]
-        if source.key not in keys:
-            sources.append(replace(source, name=unused(source.name, names)))
-        numbers.append(keys.index(source.key) if source.key in keys else len(keys))
-    own = [sources[number] for number in numbers]
-
-    def renamed(inner: str) -> str:
-        """The name of a source, or of a table or archive inside one."""
-        for given, adopted in zip(corpus.sources, own, strict=True):
-            if f"{inner}/".startswith(f"{given.name}/"):
-                return adopted.name + inner.removeprefix(given.name)
-        return inner
-
-    new_names = {name: renamed(name) for name in set(corpus.pages.source)}
-    pages = corpus.pages.replace(source=objects(map(new_names.__getitem__, corpus.pages.source)))
-    index = corpus.index.replace(sources=np.array(numbers)[corpus.index.sources])
-    skipped = [replace(skip, source=renamed(skip.source)) for skip in corpus.ledger.skips]
-    return Adopted(replace(corpus, pages=pages, index=index, sources=own), skipped, sources)
+def _rules(is_numbered: Bools, by_date: Bools, has_new_host: Bools) -> Iterator[_Rule]:
+    """The surest first. Where several pages share a key, only those with the same text are paired."""
+    # A row's number is no evidence.
+    yield _Rule(lambda page: (page.source, page.text, page.kept), is_numbered)
+    yield _Rule(lambda page: (page.source, page.text), is_numbered)
+    # Where all captures are read, each capture of a URL is a page of its own.
+    yield _Rule(lambda page: page.url and (page.loose_url, page.date, page.text), by_date)
+    yield _Rule(lambda page: page.url and (page.loose_url, page.date), by_date, True, True)
+    others = ~is_numbered & ~by_date
+    yield _Rule(lambda page: page.identity and (page.identity, page.text), others)
+    yield _Rule(lambda page: page.identity, others, True)
+    yield _Rule(lambda page: page.url and (page.url, page.text), others, is_by_url=True)
+    yield _Rule(lambda page: page.has_sure_url and not page.own_id and page.url, others, True, True)
+    yield _Rule(lambda page: page.url and (page.loose_url, page.text), others, is_by_url=True)
+    yield _Rule(lambda page: page.loose_url, others, True, True)
+    yield _Rule(lambda page: page.url and (page.source, page.loose_url.partition("/")[2]), has_new_host, True)
 
 
 class Matcher:
-    """Finds the page of an atlas that each new page stands for: it has the same URL, or the same id and source."""
+    """Keeps a table of the atlas's pages, in which to look up the few that a batch may match."""
 
     def __init__(self, pages: Pages, index: Index) -> None:
         self._pages = pages
         self._index = index
         self._by_key: dict[str | int, list[int]] = defaultdict(list)
-        for page, (url, identity) in enumerate(zip(pages.url, index.identities.tolist(), strict=True)):
-            self._by_key[identity].append(page)
-            if url:
-                self._by_key[url].append(page)
+        for keys in map(urls.loose, pages.url), index.identities.tolist(), index.fingerprints.tolist():
+            for page, key in enumerate(keys):
+                if key:
+                    self._by_key[key].append(page)
 
-    def match(self, corpus: Corpus, has_sure_url: Bools) -> Ints:
+    def match(self, corpus: Corpus, source_numbers: Sequence[int]) -> Ints:
         """For each page of the corpus its old page, or NO_MATCH. No two have the same.
 
-        A URL that a saved page only claims counts if no other page claims it too. Where all captures are read, each
-        capture of a URL is a page of its own.
+        The corpus's index must number the sources as the atlas does, which `source_numbers` gives for each.
         """
-        new = corpus.pages
-        keys = {*new.url, *corpus.index.identities.tolist()}
-        candidates = np.unique(np.array([page for key in keys for page in self._by_key.get(key, ())], np.int64))
-        matches = np.full(len(new), NO_MATCH)
+        index = corpus.index
+        moved = self._sources_on_a_new_host(corpus, source_numbers)
+        keys = {*map(urls.loose, corpus.pages.url), *index.identities.tolist(), *index.fingerprints.tolist()}
+        found = [page for key in keys for page in self._by_key.get(key, ())]
+        if moved:
+            found += np.flatnonzero(np.isin(self._index.sources, moved)).tolist()
+        candidates = np.unique(np.array(found, np.int64))
+        matches = np.full(len(corpus.pages), NO_MATCH)
         if not len(candidates):
             return matches
-        old = self._pages.take(candidates)
-        uses = Counter(old.url) | Counter(new.url)
-        by_date = corpus.ledger.options.captures == "all"
-        has_usable_url = has_sure_url | np.array([uses[url] == 1 for url in new.url])
-        old_keys = _keys(old, self._index, candidates, np.ones(len(old), bool), by_date)
-        new_keys = _keys(new, corpus.index, np.arange(len(new)), has_usable_url, by_date)
-        for of_old, of_new in zip(old_keys, new_keys, strict=True):
-            _pair_off(of_old, of_new, matches)
+        old = _facts(self._pages, self._index, candidates)
+        new = _facts(corpus.pages, index, np.arange(len(matches)))
+
+        def is_evidence(was: int, page: int) -> bool:
+            """A URL is, unless a page only claims it, or both are rows with ids of their own. Then the texts decide."""
+            ids = {old[was].own_id, new[page].own_id} - {0}
+            if len(ids) == 2 and old[was].source == new[page].source:
+                return False
+            if old[was].text == new[page].text or (old[was].has_sure_url and new[page].has_sure_url and len(ids) < 2):
+                return True
+            return are_near_copies(self._index.sketches[candidates[was]], index.sketches[page])
+
+        sources = zip(source_numbers, corpus.ledger.options, strict=True)
+        by_date = np.isin(index.sources, [number for number, options in sources if options.captures == "all"])
+        by_date &= Addresses(index.addresses).is_capture
+        for rule in _rules(index.identities == NO_IDENTITY, by_date, np.isin(index.sources, moved)):
+            _pair_off(rule, old, new, matches, is_evidence)
         return np.where(matches == NO_MATCH, NO_MATCH, candidates[matches])
 
-
-def _keys(pages: Pages, index: Index, rows: Ints, has_usable_url: Bools, by_date: bool) -> list[Sequence[Hashable]]:
-    """The keys by which to pair pages, the surest first. Among pages that share one, equal texts pair first."""
-    dates = pages.date.tolist() if by_date else [""] * len(pages)
-    by_url = [
-        (url, date) if url and is_usable else None
-        for url, date, is_usable in zip(pages.url, dates, has_usable_url, strict=True)
-    ]
-    by_id = list(zip(index.identities[rows].tolist(), dates, strict=True))
-    fingerprints = index.fingerprints[rows].tolist()
-    with_text = ([key and (key, text) for key, text in zip(by, fingerprints, strict=True)] for by in (by_id, by_url))
-    return [*with_text, by_url, by_id]
+    def _sources_on_a_new_host(self, corpus: Corpus, source_numbers: Sequence[int]) -> list[int]:
+        """The crawls of one host that the user has declared to be an earlier crawl of another."""
+        moved = []
+        for number, source in zip(source_numbers, corpus.ledger.sources, strict=True):
+            if source.is_crawl:
+                old = set(map(urls.host, self._pages.url[self._index.sources == number]))
+                new = set(map(urls.host, corpus.pages.url[corpus.index.sources == number]))
+                if len(old) == len(new) == 1 and old != new:
+                    moved.append(number)
+        return moved
 
 
-def _pair_off(old_keys: Sequence[Hashable], new_keys: Sequence[Hashable], matches: Ints) -> None:
-    """Pages with the same key that have no match yet, one to one. A false key matches nothing."""
+def _pair_off(
+    rule: _Rule, old: list[_Facts], new: list[_Facts], matches: Ints, is_evidence: Callable[[int, int], bool]
+) -> None:
+    """Pair pages that have the same key and no match yet, one to one."""
+    unmatched = np.flatnonzero(rule.is_for & (matches == NO_MATCH)).tolist()
+    if not unmatched:
+        return
+    old_keys = list(map(rule.key, old))
+    new_keys = list(map(rule.key, new))
+    uses = Counter(old_keys) | Counter(new_keys)
     taken = set(matches.tolist())
     waiting = defaultdict(list)
-    for page, key in reversed(list(enumerate(old_keys))):
-        if key and page not in taken:
-            waiting[key].append(page)
-    for page in np.flatnonzero(matches == NO_MATCH).tolist():
-        if waiting.get(new_keys[page]):
-            matches[page] = waiting[new_keys[page]].pop()
+    for was, key in reversed(list(enumerate(old_keys))):
+        if key and was not in taken and (uses[key] == 1 or not rule.needs_unique_key):
+            waiting[key].append(was)
+    for page in unmatched:
+        others = waiting.get(new_keys[page])
+        if others and (not rule.is_by_url or is_evidence(others[-1], page)):
+            matches[page] = others.pop()

@@ -12,9 +12,10 @@ from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.kernel import load_kernels
 from antmap.common.progress import Progress
 from antmap.model.model import Model
+from antmap.pipeline.adoption import Adopted, adopt_sources
 from antmap.pipeline.encoding import encode_pages, own_vectors
 from antmap.pipeline.grouping import with_model
-from antmap.pipeline.matching import NO_MATCH, Adopted, Matcher, adopt_sources
+from antmap.pipeline.matching import NO_MATCH, Matcher
 from antmap.reading.corpus import Corpus, Earlier, finish
 from antmap.reading.gather import Gathered, gather
 from antmap.reading.pile import Pile
@@ -124,7 +125,7 @@ class Predictor:
         adopted = adopt_sources(state.sources, finish(read, settings, earlier))
         corpus = adopted.corpus
 
-        matches = self._matcher.match(corpus, np.array([bool(page.document.url) for page in read.pages]))
+        matches = self._matcher.match(corpus, adopted.numbers)
         if not for_adding:  # a source without a name is known by all of its pages, and so by the batch
             matches[[not read.ledger.sources[page.origin].key for page in read.pages]] = NO_MATCH
         is_same = (matches != NO_MATCH) & (state.index.fingerprints[matches] == corpus.index.fingerprints)

@@ -12,7 +12,7 @@ from antmap.reading.gather import Gathered
 from antmap.reading.ledger import Ledger
 from antmap.reading.prose import excerpt, find_openings, spool_without_templates
 from antmap.reading.rules import ReadingRules, installed_versions
-from antmap.records.index import Index
+from antmap.records.index import NO_IDENTITY, Index
 from antmap.records.pages import Pages
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Spool
@@ -103,7 +103,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         fingerprints=fingerprints,
         sketches=sketches,
         originals=np.arange(count) if is_plain or earlier else find_originals(fingerprints, sketches),
-        identities=unique_hashes(f"{source_keys[page.origin]}/{page.own_path}" for page in read.pages),
+        identities=_identities(read, source_keys),
         sources=np.array([page.origin for page in read.pages]),
         vectors=np.zeros((count, 0), np.int8),
         encoded=None,
@@ -118,10 +118,15 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         openings=openings,
         spool=read.spool,
         text_numbers=text_numbers,
-        sources=[SourceRecord(source.name, key, source.folder) for source, key in sources],
+        sources=[source.record(key) for source, key in sources],
         rules=rules,
         ledger=read.ledger,
     )
+
+
+def _identities(read: Gathered, source_keys: list[str]) -> Ints:
+    hashes = unique_hashes(f"{source_keys[page.origin]}/{page.own_path}{page.document.token}" for page in read.pages)
+    return np.where([page.document.is_numbered for page in read.pages], NO_IDENTITY, hashes)
 
 
 def _sites(read: Gathered) -> list[str]:

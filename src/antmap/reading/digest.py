@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from antmap.common.page import Document
@@ -129,9 +129,15 @@ def map_documents(
     batches = batched(documents)
     if has_cluster():
         return map_cluster(work, batches, on_lost)
-    first = list(islice(batches, _BATCHES_WORTH_A_WORKER))
-    if len(first) < _BATCHES_WORTH_A_WORKER and all(document.format == "text" for document in chain(*first)):
-        return map(work, first)
+    first: list[list[Document]] = []
+    for batch in batches:
+        first.append(batch)
+        has_markup = any(document.format != "text" for document in batch)
+        if len(first) == _BATCHES_WORTH_A_WORKER or (has_markup and (len(first) > 1 or not is_repeated)):
+            break
+    else:
+        if all(document.format == "text" for document in chain(*first)):
+            return map(work, first)
     keep_worker = is_repeated and len(first) == 1
     return map_processes(
         work, chain(first, batches), jobs=jobs, on_lost=on_lost, meanwhile=meanwhile, keep_worker=keep_worker

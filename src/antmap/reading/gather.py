@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, groupby, starmap
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from antmap.common.page import Document, Entry
 from antmap.common.progress import Progress
 from antmap.parallel import has_cluster, map_cluster
 from antmap.reading.digest import Digest, Summary, batched, digest, lost_digest, map_documents
-from antmap.reading.ledger import Admitted, Ledger, screened, without_body
+from antmap.reading.ledger import Admitted, Ledger, without_body
 from antmap.reading.pile import Pile
+from antmap.reading.screening import screened
 from antmap.records.links import Links, join_links
 from antmap.records.texts import Spool
 from antmap.sources.remote import RemoteFile, RemoteSource
@@ -67,7 +68,7 @@ def gather(
 
     `limit` is the most pages to take, and the error to raise as soon as there are surely more.
     """
-    ledger = Ledger(pile.sources, pile.options)
+    ledger = Ledger(pile.sources)
     summaries: list[Summary] = []
     words = WordsBuilder()
     links = [gather_links([])]
@@ -86,6 +87,9 @@ def gather(
         if limit and len(summaries) > limit[0] and _sure_pages(ledger, summaries) > limit[0]:
             raise UsageError(limit[1])
     progress("Reading", len(summaries), len(summaries))
+    if len(summaries) != ledger.bodies:
+        raise AntmapError(f"of {ledger.bodies:,} documents that went to the workers, {len(summaries):,} came back")
+    ledger.finalise(lambda body: summaries[body].fingerprint or body)
     ledger.reject((page, reason) for page in ledger.admitted if (reason := summaries[page.body].refusal))
     pile.account = ledger
     ledger.warn()
@@ -109,16 +113,16 @@ def _digests(
         enumerate(ledger.sources), lambda pair: has_cluster() and isinstance(pair[1], RemoteSource)
     ):
         if not is_fetched:
-            entries = ((origin, screened(source.entries(ledger.options), ledger.options)) for origin, source in group)
-            documents = chain.from_iterable(starmap(ledger.record, entries))
+            documents = chain.from_iterable(ledger.documents_of(origin) for origin, _ in group)
             yield from digest_all(documents)
             continue
         for origin, source in group:
             assert isinstance(source, RemoteSource)
-            for found, digests in map_cluster(partial(_digest_files, work), source.shares(ledger.options), _lost_file):
+            for found, digests in map_cluster(
+                partial(_digest_files, work), source.shares(ledger.options[origin]), _lost_file
+            ):
                 deque(ledger.record(origin, found), maxlen=0)
                 yield from digests
-    ledger.finalise()
 
 
 def _digest_files(
@@ -143,7 +147,7 @@ def _lost_file(file: RemoteFile, reason: str) -> tuple[list[Entry], list[Digest]
 
 def _sure_pages(ledger: Ledger, summaries: list[Summary]) -> int:
     """How many pages the documents so far make, with all captures of a URL as one."""
-    if ledger.options.since or ledger.options.until:
+    if any(options.since or options.until for options in ledger.options):
         return 0
     read = (page for page in ledger.admitted if 0 <= page.body < len(summaries) and not summaries[page.body].refusal)
     return len({page.document.url if page.document.is_capture else page.position for page in read})

@@ -7,16 +7,18 @@ import posixpath
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from antmap.common import limits
+from antmap.common import urls
 from antmap.common.errors import AntmapWarning, UsageError
 from antmap.common.page import Document, Entry, NonPage, Notice, Skip
 from antmap.common.settings import ReadOptions
-from antmap.sources.files import is_excluded
+from antmap.reading.screening import screened
 from antmap.sources.source import Source
 
+READ_AND_SKIPPED = 200  # the status of a capture that the server gave, and that is no page
+_URLS_OF_A_SESSION = 3  # two may be one shared document and its print view
 # What browsers call the folder beside a saved page, in their commonest languages.
 _ASSET_FOLDER = re.compile(r"(?:_files|\.files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|_pliki|-filer)/")
 
@@ -33,49 +35,72 @@ class Admitted:
     own_path: str  # the same, and where the source holds several tables or archives, in which
 
 
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """A skip, with what it takes to tell which page of an atlas it stands in place of."""
+
+    skip: Skip
+    origin: int
+    own_path: str
+    url: str
+
+
 class Ledger:
-    def __init__(self, sources: list[Source], options: ReadOptions) -> None:
+    def __init__(self, sources: list[Source]) -> None:
         self.sources = sources
-        self.options = options
+        self.options = [source.options for source in sources]
         self.admitted: list[Admitted] = []
         self.skipped: dict[int, Skip] = {}  # by position
+        self.refusals: list[Refusal] = []
         self.non_pages: Counter[str] = Counter()
         self.notices: list[Notice] = []
         self.inputs = 0
-        self._bodies = 0
+        self.bodies = 0
 
     def documents(self) -> Iterator[Document]:
         """Read the sources, and hand out each document that has a body. Ids are final only at the end."""
-        for origin, source in enumerate(self.sources):
-            yield from self.record(origin, screened(source.entries(self.options), self.options))
+        for origin in range(len(self.sources)):
+            yield from self.documents_of(origin)
         self.finalise()
+
+    def documents_of(self, origin: int) -> Iterator[Document]:
+        options = self.options[origin]
+        return self.record(origin, screened(self.sources[origin].entries(options), options))
 
     def record(self, origin: int, entries: Iterable[Entry]) -> Iterator[Document]:
         """Enter what one of the sources gave, and pass on each document that has a body."""
         for entry in entries:
             if isinstance(entry, NonPage):
                 self.non_pages[entry.kind] += 1
-            elif isinstance(entry, Notice):
+                continue
+            if isinstance(entry, Notice):
                 self.notices.append(entry)
-            elif isinstance(entry, Skip):
-                self.skipped[self.inputs] = entry
-                self.inputs += 1
-            else:
-                path = f"{entry.source.removeprefix(self.sources[origin].name)}/{entry.id}"
-                self.admitted.append(Admitted(without_body(entry), self.inputs, self._bodies, origin, entry.id, path))
-                self.inputs += 1
-                if entry.format != "revisit":
-                    self._bodies += 1
-                    yield entry
+                continue
+            path = f"{entry.source.removeprefix(self.sources[origin].name)}/{entry.id}"
+            self.inputs += 1
+            if isinstance(entry, Skip):
+                self.skipped[self.inputs - 1] = entry
+                self.refusals.append(Refusal(entry, origin, path, entry.id if urls.is_web(entry.id) else ""))
+                continue
+            self.admitted.append(Admitted(without_body(entry), self.inputs - 1, self.bodies, origin, entry.id, path))
+            if entry.format != "revisit":
+                self.bodies += 1
+                yield entry
 
     @property
     def notes(self) -> list[str]:
-        return [notice.text for notice in self.notices if not notice.is_warning]
+        return [notice.text for notice in self.notices if notice.text and not notice.is_warning]
 
     @property
     def skips(self) -> list[Skip]:
         """In the order of the input."""
         return [skip for _, skip in sorted(self.skipped.items())]
+
+    @property
+    def gaps(self) -> set[str]:
+        """The sources, and paths within them, that were not read whole. A skipped file may have been a table."""
+        paths = {f"{skip.source}/{skip.id}" for skip in self.skipped.values() if not urls.is_web(skip.id)}
+        return paths | {notice.gap for notice in self.notices if notice.gap}
 
     def warn(self) -> None:
         for notice in self.notices:
@@ -84,23 +109,40 @@ class Ledger:
 
     def reject(self, reasons: Iterable[tuple[Admitted, str]]) -> None:
         for page, reason in reasons:
-            self.skipped[page.position] = Skip(page.document.id, reason, page.document.source)
+            document = page.document
+            status = READ_AND_SKIPPED if document.is_capture else 0
+            self.skipped[page.position] = Skip(document.id, reason, document.source, status, date=document.date)
+            self.refusals.append(Refusal(self.skipped[page.position], page.origin, page.own_path, document.url))
         self.admitted = [page for page in self.admitted if page.position not in self.skipped]
 
-    def finalise(self) -> None:
-        """Choose among the captures and make the ids unique, once every source has been read."""
+    def finalise(self, text_of: Callable[[int], Hashable] = lambda body: body) -> None:
+        """Choose among the captures and make the ids unique, once every source has been read.
+
+        `text_of` gives the same for two bodies that have the same text, where that is known.
+        """
         self._check_kept_columns()
         self._drop_saved_parts()
         self.reject(self._resolve_revisits())
         self.reject(self._outside_dates())
-        if self.options.captures == "latest":
-            self.reject(self._earlier_captures())
+        self._clear_session_tokens()
+        # URLs that differ only in a token are one page if their texts say so.
+        self.reject(self._earlier_captures(lambda page: page.document.raw_url))
+        self.reject(self._earlier_captures(lambda page: text_of(page.body)))
         self._make_ids_unique()
 
     def _check_kept_columns(self) -> None:
-        for name in self.options.columns.keep:
-            if self.admitted and not any(name in page.document.kept for page in self.admitted):
-                raise UsageError(f"no source has a column {name!r} to keep")
+        for source, options in zip(self.sources, self.options, strict=True):
+            for name in () if "keep_column" in source.remembered else options.columns.keep:
+                if self.admitted and not any(name in page.document.kept for page in self.admitted):
+                    raise UsageError(f"no source has a column {name!r} to keep")
+
+    def _clear_session_tokens(self) -> None:
+        """A token that several URLs have is a session's, and chooses no page."""
+        documents = [page.document for page in self.admitted if page.document.token]
+        uses = Counter(token for token, _ in {(document.token, document.url) for document in documents})
+        for document in documents:
+            if uses[document.token] >= _URLS_OF_A_SESSION:
+                document.token = ""
 
     def _drop_saved_parts(self) -> None:
         """The frames and adverts in the folder beside a saved page are parts of it."""
@@ -125,27 +167,26 @@ class Ledger:
                     yield page, f"a revisit on {page.document.date} that repeats a capture which is not among the pages"
 
     def _outside_dates(self) -> Iterator[tuple[Admitted, str]]:
-        since = self.options.since
-        until = self.options.until
-        if not since and not until:
-            return
-        for page in self.admitted:
-            date = page.document.date
-            if not date:
-                yield page, "has no date for --since or --until to go by"
-            elif date < since[: len(date)]:
-                yield page, f"captured on {date}, before --since"
-            elif date[: len(until)] > until:
-                yield page, f"captured on {date}, after --until"
+        if any(options.since or options.until for options in self.options):
+            for page in self.admitted:
+                if reason := date_fault(page.document.date, self.options[page.origin]):
+                    yield page, reason
 
-    def _earlier_captures(self) -> Iterator[tuple[Admitted, str]]:
+    def _earlier_captures(self, variant: Callable[[Admitted], Hashable]) -> Iterator[tuple[Admitted, str]]:
+        """All but the latest of the captures that have the same URL and the same `variant`."""
+
         def recency(page: Admitted) -> tuple[str, str, str]:
             return page.document.date, page.document.source, page.document.payload_digest
 
-        captures = sorted((page for page in self.admitted if page.document.is_capture), key=recency)
-        latest = {page.document.url: page for page in captures}
+        captures = [
+            page
+            for page in self.admitted
+            if page.document.is_capture and self.options[page.origin].captures == "latest"
+        ]
+        captures.sort(key=recency)
+        latest = {(page.document.url, variant(page)): page for page in captures}
         for page in captures:
-            if (last := latest[page.document.url]) is not page:
+            if (last := latest[page.document.url, variant(page)]) is not page:
                 yield page, f"captured on {page.document.date}; the capture of {last.document.date} is used"
 
     def _make_ids_unique(self) -> None:
@@ -166,15 +207,15 @@ class Ledger:
                     document.id = f"{document.id} ({number})"
 
 
-def screened(entries: Iterable[Entry], options: ReadOptions) -> Iterator[Entry]:
-    """The checks that are the same for the documents of every source."""
-    for entry in entries:
-        if not isinstance(entry, Document):
-            yield entry
-        elif options.exclude and not entry.is_file and is_excluded(entry.url or entry.id, options.exclude):
-            yield NonPage("excluded")
-        else:
-            yield Skip(entry.id, limits.PAGE_TOO_LARGE, entry.source) if len(entry.body) > limits.PAGE_BYTES else entry
+def date_fault(date: str, options: ReadOptions) -> str:
+    """Why a page of this date is left out, or "" if it is not."""
+    if not options.since and not options.until:
+        return ""
+    if not date:
+        return "has no date for --since or --until to go by"
+    if date < options.since[: len(date)]:
+        return f"captured on {date}, before --since"
+    return f"captured on {date}, after --until" if date[: len(options.until)] > options.until else ""
 
 
 def without_body(document: Document) -> Document:
@@ -191,6 +232,8 @@ def without_body(document: Document) -> Document:
         is_capture=document.is_capture,
         payload_digest=document.payload_digest,
         is_numbered=document.is_numbered,
+        token=document.token,
+        raw_url=document.raw_url,
     )
 
 

@@ -1,11 +1,12 @@
 """A pile of pages that can be read more than once."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
 from antmap.common.page import Document, Page, Skip
-from antmap.common.settings import ReadOptions
+from antmap.common.settings import Choices, ReadOptions
 from antmap.reading.digest import map_documents
 from antmap.reading.ledger import Admitted, Ledger
 from antmap.sources.source import Source
@@ -36,27 +37,31 @@ def _lost_page(_: Document, reason: str) -> list[Page | str]:
 class Pile:
     """The pages of some sources. Iterating gives each as a `Page`, before templates are removed."""
 
-    def __init__(self, sources: list[Source], options: ReadOptions, jobs: int | None = None) -> None:
-        self.sources = sources
-        self.options = options
+    def __init__(self, sources: list[Source], choices: Choices, jobs: int | None = None) -> None:
+        ReadOptions.of(choices)  # checks them
+        self.sources = [source.changed(choices=choices) for source in sources]
         self.jobs = jobs
-        self._account: Ledger | None = None
+        self._accounts: list[Ledger] = []  # at most one; shared with the piles that `with_sources` gives
 
     def __repr__(self) -> str:
         return f"Pile({', '.join(repr(source.name) for source in self.sources)})"
 
+    def with_sources(self, sources: list[Source]) -> "Pile":
+        pile = copy.copy(self)
+        pile.sources = sources
+        return pile
+
     @property
     def account(self) -> Ledger:
         """The account of the last whole reading. If there was none, the pile is read now."""
-        if self._account is None:
+        if not self._accounts:
             for _ in self:
                 pass
-        assert self._account is not None
-        return self._account
+        return self._accounts[0]
 
     @account.setter
     def account(self, ledger: Ledger) -> None:
-        self._account = ledger
+        self._accounts[:] = [ledger]
 
     @property
     def skipped(self) -> list[Skip]:
@@ -65,14 +70,14 @@ class Pile:
 
     def __iter__(self) -> Iterator[Page]:
         # A first pass, which parses no page, decides the ids and the captures that count.
-        ledger = Ledger(self.sources, self.options)
+        ledger = Ledger(self.sources)
         for _ in ledger.documents():
             pass
         ledger.warn()
         users: dict[int, list[Admitted]] = {}
         for page in ledger.admitted:
             users.setdefault(page.body, []).append(page)
-        again = enumerate(Ledger(self.sources, self.options).documents())
+        again = enumerate(Ledger(self.sources).documents())
         wanted = (document for body, document in again if body in users)
         batches = map_documents(_extract_pages, wanted, jobs=self.jobs, on_lost=_lost_page)
         refusals = []
@@ -84,4 +89,4 @@ class Pile:
                 else:
                     yield replace(found, id=known.id, url=known.url or found.url, date=known.date, kept=known.kept)
         ledger.reject(refusals)
-        self._account = ledger
+        self._accounts[:] = [ledger]

@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from antmap.common.extras import require
-from antmap.records.kept import kept_headings
+from antmap.records.kept import kept_headings, own_heading
 
 Record = TypeVar("Record")
 
@@ -16,9 +16,9 @@ class Records(list[Record]):
         first: Any = self[0] if self else None
         columns = {field.name: [getattr(row, field.name) for row in self] for field in (fields(first) if self else ())}
         kept = columns.pop("kept", [])
-        for name, heading in kept_headings(kept, own=list(columns)).items():
-            columns[heading] = [cells.get(name) for cells in kept]
-        return columns
+        headings = kept_headings(kept)
+        own = {own_heading(name, headings): values for name, values in columns.items()}
+        return own | {heading: [cells.get(name) for cells in kept] for name, heading in headings.items()}
 
     def to_pandas(self) -> Any:
         frame = require("pandas", "frames", "to_pandas").DataFrame(self._columns())

@@ -10,6 +10,8 @@ from antmap.common.arrays import Bools, Floats, Ints, Sparse
 from antmap.common.lazy import Lazy
 from antmap.records.links import Edges, Links, join_links
 
+NO_IDENTITY = 0  # of a row that came without an id
+
 # Those that have a row for each page.
 PAGE_ARRAYS = (
     *("counts", "addresses", "fingerprints", "sketches", "originals", "identities", "sources"),

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from antmap.records.pages import PAGE_COLUMNS
 
-def kept_headings(cells: Iterable[Mapping[str, str]], own: Collection[str]) -> dict[str, str]:
-    """The heading of each kept column. One whose name is among the output's `own` gets `kept_` in front.
+
+def kept_headings(cells: Iterable[Mapping[str, str]], reserved: Collection[str] = PAGE_COLUMNS) -> dict[str, str]:
+    """The heading of each kept column. One that has the name of a column of pages.csv gets `kept_` in front.
 
     Letter case does not count, as it does not in spreadsheets and SQL.
     """
@@ -12,7 +14,15 @@ def kept_headings(cells: Iterable[Mapping[str, str]], own: Collection[str]) -> d
     headings: dict[str, str] = {}
     for name in names:
         heading = name
-        while heading.lower() in own or heading in headings.values() or (heading != name and heading in names):
+        while heading.lower() in reserved or heading in headings.values() or (heading != name and heading in names):
             heading = f"kept_{heading}"
         headings[name] = heading
     return headings
+
+
+def own_heading(name: str, kept: Mapping[str, str]) -> str:
+    """The heading of any other column of antmap's: it gets `antmap_` in front if a kept column has its name."""
+    taken = {heading.lower() for heading in kept.values()}
+    while name in taken:
+        name = f"antmap_{name}"
+    return name

@@ -5,9 +5,37 @@ from functools import cached_property
 
 import numpy as np
 
-from antmap.common.arrays import Ints, offsets, spans
+from antmap.common.arrays import Bools, Ints, offsets, spans
 
 NO_ADDRESS = 0
+
+
+class Addresses:
+    """What the hashes by which links may know some pages say about those pages."""
+
+    def __init__(self, table: Ints) -> None:
+        """A row a page: its path as a file, its URL, the URL that it claims, that of a mirror's folder, and its id."""
+        self._paths, self._sure_urls, self._claimed_urls, _, self._ids = table.T
+
+    @property
+    def has_sure_url(self) -> Bools:
+        is_sure: Bools = self._sure_urls != NO_ADDRESS
+        return is_sure
+
+    @property
+    def urls(self) -> Ints:
+        hashes: Ints = np.where(self.has_sure_url, self._sure_urls, self._claimed_urls)
+        return hashes
+
+    @property
+    def is_capture(self) -> Bools:
+        is_neither_file_nor_row: Bools = (self._paths == NO_ADDRESS) & (self._ids == NO_ADDRESS)
+        return is_neither_file_nor_row
+
+    @property
+    def own_ids(self) -> Ints:
+        """For each row of a table whose id is not its URL, the hash of that id; else NO_ADDRESS."""
+        return np.where(self._ids == self.urls, NO_ADDRESS, self._ids)
 
 
 @dataclass(frozen=True)

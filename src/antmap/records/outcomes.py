@@ -29,6 +29,7 @@ class Growth:
     updated: list[str]
     removed: list[str]
     unchanged: int
+    unconfirmed: list[str]  # with `prune`: not read this time, and not known to be gone, so they stay
     older: list[str]  # the atlas has a later capture of these, and keeps it
     off_topic: list[str]  # of the added and updated
     new_topics: list[Topic]

@@ -23,8 +23,9 @@ def _write_parquet(state: State, path: Path) -> None:
     arrow, parquet = (require(module, "parquet", "writing Parquet") for module in ("pyarrow", "pyarrow.parquet"))
     table = arrow.Table.from_pydict(page_table(state, _MORE_COLUMNS))
     # Columns that happen to be empty would otherwise have no type.
-    types = {"subtopic": arrow.int64(), **dict.fromkeys(("flags", "words", "similar"), arrow.list_(arrow.string()))}
-    parquet.write_table(table.cast(arrow.schema((f.name, types.get(f.name, f.type)) for f in table.schema)), path)
+    types = {arrow.null(): arrow.int64(), arrow.list_(arrow.null()): arrow.list_(arrow.string())}
+    schema = arrow.schema((column.name, types.get(column.type, column.type)) for column in table.schema)
+    parquet.write_table(table.cast(schema), path)
 
 
 def export(state: State, path: Path, overwrite: bool) -> None:

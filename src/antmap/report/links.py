@@ -9,7 +9,7 @@ from antmap.store.state import State
 
 def page_links(state: State, folder: Path | None) -> list[str]:
     """For a report in `folder`: each page's web address, else the relative path to its file, else ""."""
-    paths = {source.name: source.path_from(folder) for source in state.sources} if folder else {}
+    paths = {source.name: source.link_from(folder) for source in state.sources} if folder else {}
 
     def link(url: str, source: str, file: str) -> str:
         if urls.is_web(url):

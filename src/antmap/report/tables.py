@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from antmap.records.kept import kept_headings
+from antmap.records.kept import kept_headings, own_heading
 from antmap.records.pages import PAGE_COLUMNS
 from antmap.store.state import State
 
@@ -19,9 +19,10 @@ def page_table(state: State, more: Sequence[str] = ()) -> dict[str, list[Any]]:
     """The exact values of pages.csv by heading, in the order of the input. `more` columns follow the kept ones."""
     pages = state.pages.as_given()
     table = {name: pages.values(name, state.topics) for name in PAGE_COLUMNS}
-    for name, heading in kept_headings(state.pages.kept, own=(*PAGE_COLUMNS, *more)).items():
+    headings = kept_headings(state.pages.kept)
+    for name, heading in headings.items():
         table[heading] = [cells.get(name, "") for cells in pages.kept]
-    return table | {name: pages.values(name, state.topics) for name in more}
+    return table | {own_heading(name, headings): pages.values(name, state.topics) for name in more}
 
 
 def _cell(value: object) -> object:

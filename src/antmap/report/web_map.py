@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 
 from antmap.records.kept import kept_headings
-from antmap.records.pages import PAGE_COLUMNS
 from antmap.report.layout import PALETTE, Layout, lay_out
 from antmap.report.links import page_links
 from antmap.store.state import State
@@ -100,7 +99,7 @@ def _data(state: State, layout: Layout, folder: Path | None) -> dict[str, Any]:
         "source": _coded(pages.source),
         "kept": [
             [heading, _coded(cells.get(name, "") for cells in pages.kept)]
-            for name, heading in kept_headings(pages.kept, own=PAGE_COLUMNS).items()
+            for name, heading in kept_headings(pages.kept).items()
         ],
     }
 

@@ -1,5 +1,6 @@
 """The audit workbook. Every text is written as text, and what Excel cannot hold is said in the summary."""
 
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -118,7 +119,9 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
     def named(page: PlacedPage) -> tuple[_Link, str]:
         return _Link(page.id, links[page.id]), page.title or page.excerpt[:80]
 
-    with xlsxwriter.Workbook(path, {"tmpdir": path.parent}) as book:
+    # In memory, so that a full disk is one plain error, and leaves no half-closed archive behind.
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
         book.set_properties({"author": "antmap", "title": "Content audit"})
         writer = _Writer(book)
         summary = book.add_worksheet("Summary")
@@ -146,6 +149,7 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
             "Summary", ("What", "How many"), [*_summary(state, len(review)), *writer.shortfalls.items()], summary
         )
         summary.set_column(0, 0, 90)
+    path.write_bytes(data.getbuffer())
 
 
 def _summary(state: State, to_review: int) -> Iterator[tuple[str, object]]:

@@ -1,8 +1,8 @@
 """Which column of a table holds what."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from antmap.common.errors import UsageError
 from antmap.common.settings import Columns
@@ -30,6 +30,8 @@ _RANKS = {
     for name in names.split()
 }
 _CONTENT_ROLES = ("text", "html", "title")
+# A scheme, a path, or a host name; no postal, e-mail or IP address.
+_URL_LIKE = re.compile(r"[a-z][a-z0-9+.-]*://|/\S*$|(?:[\w-]+\.)+[a-z]{2,}(?:[:/?]\S*)?$", re.IGNORECASE)
 _MEDIA_TYPE = re.compile(r"(?:text|image|application)/[\w.+-]+(?:;.{0,40})?")
 
 
@@ -78,12 +80,12 @@ class Roles:
         return used if "text" in self.names or "html" in self.names else f"titles only, no text; {used}"
 
 
-def assign_roles(row: Mapping[str, object], columns: Columns) -> Roles:
-    """The roles of the columns that `row` has."""
+def assign_roles(row: Mapping[str, object], columns: Columns, ignored: Collection[str] = ()) -> Roles:
+    """The roles of the columns that `row` has. The `ignored` ones get none by their name alone."""
     names = list(row)
     given = _given(columns)
     roles = {role: found for role, name in given.items() if (found := _find(name, names))}
-    taken = set(roles.values())
+    taken = {*roles.values(), *ignored}
     decided = {*given, *(("text", "html") if columns.text or columns.html else ())}
     candidates: dict[str, list[tuple[int, str]]] = {}
     for name in names:
@@ -102,6 +104,25 @@ def assign_roles(row: Mapping[str, object], columns: Columns) -> Roles:
         if best:
             roles[role] = best[0]
     return Roles(roles, {name: found for name in columns.keep if (found := _find(name, names))})
+
+
+def false_addresses(rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """The columns that have one of a URL's less certain names, such as Address, and mostly hold something else."""
+    found = []
+    for name in {name for row in rows for name in row}:
+        usual = _usual(name)
+        if usual and usual[0] == "url" and usual[1] > 0:
+            cells = [cell.strip() for row in rows if isinstance(cell := row.get(name), str) and cell.strip()]
+            if 2 * sum(bool(_URL_LIKE.match(cell)) for cell in cells) <= len(cells):
+                found.append(name)
+    return found
+
+
+def without_absent(columns: Columns, rows: Sequence[Mapping[str, object]], optional: Collection[str]) -> Columns:
+    """Without the roles whose choice is `optional`, and whose column no row has."""
+    names = list({name for row in rows for name in row}) if optional else []
+    absent = [role for role, name in _given(columns).items() if f"{role}_column" in optional and not _find(name, names)]
+    return replace(columns, **dict.fromkeys(absent))  # type: ignore[arg-type]
 
 
 def check_columns(names: list[str], found: list[Roles], columns: Columns) -> None:

@@ -13,6 +13,7 @@ from antmap.common import urls
 from antmap.common.errors import UsageError
 from antmap.common.page import Document, Entry
 from antmap.common.settings import ReadOptions
+from antmap.common.wording import unused
 from antmap.sources import kinds
 from antmap.sources.files import read_file
 from antmap.sources.folder import read_folder, read_path
@@ -27,17 +28,16 @@ class PathSource(Source):
     def __init__(self, path: Path, name: str) -> None:
         self.name = printable(name)
         self.key = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+        self.locations = (self.key,)
         self._label = printable(str(path))
         self._path = path.absolute()
         self._is_folder = path.is_dir()
         self.folder = printable(str(path.resolve() if self._is_folder else self._path.parent.resolve()))
+        self.file = "" if self._is_folder else printable(self._path.name)
 
     def file_of(self, document: Document, id: str) -> str:
-        return (
-            id
-            if document.is_file and document.source == self.name and (self._is_folder or id == self._path.name)
-            else ""
-        )
+        is_own = document.is_file and document.source == self.name and (self._is_folder or id == self.file)
+        return id if is_own and not document.raw_url else ""
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         place = Place(printable(self._path.name), self.name, self._label, options, is_named=True)
@@ -77,10 +77,11 @@ class ObjectSource(Source):
         """Pages that are given the same `name` at different times are one source."""
         self.name = name or "python"
         self.key = f"named {name}" if name else ""
+        self.locations = (self.key,) if name else ()
         self._objects = objects
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
-        return read_objects(self._objects, self.name, options.columns)
+        return read_objects(self._objects, self.name, options.columns, self.remembered)
 
 
 def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
@@ -102,20 +103,11 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
                 others.append(PipeSource(stream, printable(path.name)))
         else:
             distinct.setdefault(path.resolve(), path)
-    names = _short_names([Path(os.path.abspath(path)) for path in distinct.values()])  # noqa: PTH100 - keeps links' names
-    return [*map(PathSource, distinct.values(), names), *others]
-
-
-def _short_names(paths: list[Path]) -> list[str]:
-    """Each path's last name, with as many of its parents as tell it from the others."""
-    names = dict.fromkeys(paths, "")
-    unnamed = paths
-    depth = 1
-    while unnamed:
-        by_name: dict[str, list[Path]] = {}
-        for path in unnamed:
-            names[path] = "/".join(path.parts[1:][-depth:]) or "root"
-            by_name.setdefault(names[path], []).append(path)
-        unnamed = [path for same in by_name.values() if len(same) > 1 for path in same if len(path.parts) > depth + 1]
-        depth += 1
-    return [names[path] for path in paths]
+    # A name is passed on with the map, so it holds no folder above the source. Namesakes are numbered by their paths.
+    taken: set[str] = set()
+    names = {
+        resolved: unused(os.path.basename(os.path.abspath(path)) or "root", taken)  # noqa: PTH100, PTH119 - keeps links' names
+        for resolved, path in sorted(distinct.items())
+    }
+    others = [source.changed(name=unused(source.name, taken)) for source in others]
+    return [*(PathSource(path, names[resolved]) for resolved, path in distinct.items()), *others]

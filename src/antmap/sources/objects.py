@@ -1,7 +1,7 @@
 """Pages that a Python program holds: strings, dicts, `Page` objects and data frames."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from antmap.common import urls
@@ -14,7 +14,7 @@ from antmap.sources.rows import Row, cell_text, read_rows
 _USE_READ = "to read a file or folder, pass antmap.read(path)"
 
 
-def read_objects(objects: object, source: str, columns: Columns) -> Iterator[Entry]:
+def read_objects(objects: object, source: str, columns: Columns, optional: Collection[str] = ()) -> Iterator[Entry]:
     if isinstance(objects, str | bytes | os.PathLike):
         raise UsageError(f"expected a list of pages, not one {type(objects).__name__}; {_USE_READ}")
     if isinstance(objects, Mapping):
@@ -22,7 +22,7 @@ def read_objects(objects: object, source: str, columns: Columns) -> Iterator[Ent
     frame = _frame_rows(objects)
     if frame is None and not isinstance(objects, Iterable):
         raise UsageError(f"expected a list of pages, not {type(objects).__name__}")
-    return read_rows(_rows(objects) if frame is None else frame, source, "the pages", columns)
+    return read_rows(_rows(objects) if frame is None else frame, source, "the pages", columns, optional)
 
 
 def _frame_rows(frame: Any) -> Iterator[Row] | None:
@@ -59,5 +59,5 @@ def _page_document(page: Page) -> Document:
         id, "", "text", cell_text(page.text), url, cell_text(page.title), iso_date(cell_text(page.date))
     )
     document.links = [cell_text(link) for link in page.links]
-    document.kept = {name: urls.without_passwords(cell_text(value)) for name, value in page.kept.items()}
+    document.kept = {name: urls.without_secrets(cell_text(value)) for name, value in page.kept.items()}
     return document

@@ -38,7 +38,7 @@ class Place:
         return Skip(self.id, reason, self.source)
 
     def warning(self, text: str) -> Notice:
-        return Notice(f"{self.label}: {text}")
+        return Notice(f"{self.label}: {text}", gap=self.inner_source.removesuffix("/."))
 
     def failure(self, reason: str) -> tuple[Skip, Notice]:
         """For a file that may have held many pages, a row in the skips is too quiet by itself."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeAlias
@@ -11,10 +11,11 @@ from antmap.common import urls
 from antmap.common.page import Document, Entry, Notice, Skip
 from antmap.common.settings import Columns
 from antmap.sources import kinds
-from antmap.sources.columns import Roles, assign_roles, check_columns
+from antmap.sources.columns import Roles, assign_roles, check_columns, false_addresses, without_absent
 from antmap.sources.dates import iso_date
 
 _ROWS_THAT_SHOW_THE_COLUMNS = 1000  # rows of JSON may lack columns that later ones have
+_NO_URL = ("-", "#", "n/a", "na", "none", "null", "nan", "unknown")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -59,12 +60,15 @@ def _document(row: Mapping[str, Any], roles: Roles, number: int, source: str) ->
         return cell_text(row[roles.names[role]]) if role in roles.names else ""
 
     url = urls.without_credentials(cell("url").strip())
+    if url.lower() in _NO_URL:
+        url = ""
     own_id = urls.without_credentials(cell("id").strip()) or url
     id = own_id or str(number)
     if not roles.has_content:
         return Skip(id, "the row has no text, HTML or title", source)
-    if cell("status").strip().startswith(("3", "4", "5")):
-        return Skip(id, f"the server gave no page (HTTP {cell('status').strip()})", source)
+    status = cell("status").strip()
+    if status.startswith(("3", "4", "5")):
+        return Skip(id, f"the server gave no page (HTTP {status})", source, int(status) if status.isdecimal() else 0)
     document = Document(id, source, "text", cell("text"), url, cell("title"), is_numbered=not own_id)
     if not document.body.strip() and "html" in roles.names:
         markup = row[roles.names["html"]]
@@ -76,23 +80,31 @@ def _document(row: Mapping[str, Any], roles: Roles, number: int, source: str) ->
         document.date = iso_date(cell("date"))
     if "links" in roles.names:
         document.links = _links(row[roles.names["links"]])
-    document.kept = {name: urls.without_passwords(cell_text(row[column])) for name, column in roles.kept.items()}
+    document.kept = {name: urls.without_secrets(cell_text(row[column])) for name, column in roles.kept.items()}
     return document
 
 
-def read_rows(rows: Iterable[Row], source: str, label: str, columns: Columns) -> Iterator[Entry]:
-    """A document or a skip for each row. Rows of JSON need not all have the same columns."""
+def read_rows(
+    rows: Iterable[Row], source: str, label: str, columns: Columns, optional: Collection[str] = ()
+) -> Iterator[Entry]:
+    """A document or a skip for each row. Rows of JSON need not all have the same columns.
+
+    `optional` are the choices, such as "id_column", that are dropped if the rows lack that column.
+    """
+    rows = iter(rows)
+    first = list(islice(rows, _ROWS_THAT_SHOW_THE_COLUMNS))
+    sample = [row for row in first if isinstance(row, Mapping)]
+    columns = without_absent(columns, sample, optional)
+    ignored = false_addresses(sample)
     known: dict[tuple[str, ...], Roles] = {}
 
     def roles_of(row: Mapping[str, Any]) -> Roles:
         names = tuple(row)
         if names not in known:
-            known[names] = assign_roles(row, columns)
+            known[names] = assign_roles(row, columns, ignored)
         return known[names]
 
-    rows = iter(rows)
-    first = list(islice(rows, _ROWS_THAT_SHOW_THE_COLUMNS))
-    if found := [roles_of(row) for row in first if isinstance(row, Mapping)]:
+    if found := list(map(roles_of, sample)):
         check_columns(list(dict.fromkeys(chain.from_iterable(known))), found, columns)
         used = Roles({role: name for roles in known.values() for role, name in roles.names.items()}, {})
         yield Notice(f"{source}: {used.describe()}", is_warning=False)
@@ -112,4 +124,4 @@ def read_rows(rows: Iterable[Row], source: str, label: str, columns: Columns) ->
             yield _document(row, roles_of(row), number, source)
     if bad_rows:
         others = f"; {bad_rows - 1:,} more rows are skipped for such faults" if bad_rows > 1 else "; it is skipped"
-        yield Notice(f"{label}: {first_fault}{others}")
+        yield Notice(f"{label}: {first_fault}{others}", gap=source)

@@ -1,10 +1,13 @@
 """What every source offers."""
 
+import copy
 from collections.abc import Iterator
+from typing import Self
 
 from antmap.common.page import Document, Entry
 from antmap.common.progress import Progress
-from antmap.common.settings import ReadOptions
+from antmap.common.settings import Choices, ReadOptions
+from antmap.records.sources import SourceRecord
 
 
 class Source:
@@ -12,7 +15,28 @@ class Source:
 
     name: str
     key = ""  # tells it from other sources, without giving its path away; "" if only its contents can
+    locations: tuple[str, ...] = ()  # see `SourceRecord`
     folder = ""
+    file = ""
+    is_crawl = False
+    is_declared = False  # the user, or the atlas, has said which source it is
+    choices: Choices = {}  # noqa: RUF012 - never changed in place
+    remembered: frozenset[str] = frozenset()  # the choices that come from the atlas, and not from this call
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions.of(self.choices)
+
+    def changed(self, **attributes: object) -> Self:
+        """A copy, since a pile may be read again for another atlas."""
+        source = copy.copy(self)
+        vars(source).update(attributes, _original=self)  # a pipe's temporary file lives as long as the original
+        return source
+
+    def record(self, key_of_contents: str = "") -> SourceRecord:
+        key = self.key or key_of_contents
+        choices = {name: value for name, value in sorted(self.choices.items()) if value not in ("", [])}
+        return SourceRecord(self.name, key, list(self.locations or [key]), self.folder, self.file, choices)
 
     def prepare(self, progress: Progress) -> None:
         """Whatever must happen once, before the entries can be read."""

@@ -9,7 +9,7 @@ from typing import Any
 from fastwarc.warc import ArchiveIterator
 
 from antmap.common import limits, urls
-from antmap.common.page import Document, Entry, NonPage, Skip
+from antmap.common.page import Document, Entry, NonPage, Notice, Skip
 from antmap.sources import kinds
 from antmap.sources.dates import iso_date
 from antmap.sources.http import decode_body, parse_response
@@ -27,6 +27,10 @@ from antmap.sources.streams import (
 )
 
 FAILURE_FIELD = "antmap-failure: "  # how antmap's crawler records a URL that it could not fetch
+CRAWLER_FIELD = "software: antmap/"  # how the warcinfo record of its crawls starts
+ENDING_FIELD = "antmap-ending: "  # their last record says WHOLE_CRAWL, or what cut the crawl short
+WHOLE_CRAWL = "whole"
+_NOTE_BYTES = 1000  # hold each of those fields
 _BOOKKEEPING = NonPage("request and metadata records")
 _PAGE_RECORDS = ("response", "resource", "conversion", "revisit")
 _LONGEST_HEAD = 1 << 18  # of a record or a response; browsers allow as much
@@ -44,6 +48,7 @@ class _Record:
     block: Any  # a reader that ends with the record
     payload_digest: str = ""
     bytes_read: int = 0
+    note: str = ""  # the start of a warcinfo or metadata record
 
     def read(self, size: int) -> bytes:
         data: bytes = self.block.read(min(size, self.length - self.bytes_read))
@@ -57,7 +62,27 @@ class _Record:
         return self.bytes_read == self.length
 
 
+class _Crawls:
+    """Follows antmap's own crawls in an archive. One without a last record was interrupted, or is of version 0.1.0."""
+
+    def __init__(self) -> None:
+        self._ending = WHOLE_CRAWL
+        self._is_any_cut = False
+
+    def see(self, record: _Record) -> None:
+        if record.type == "warcinfo" and record.note.startswith(CRAWLER_FIELD):
+            self._is_any_cut |= self._ending != WHOLE_CRAWL
+            self._ending = ""
+        elif record.note.startswith(ENDING_FIELD):
+            self._ending = record.note.removeprefix(ENDING_FIELD).strip()
+
+    @property
+    def are_whole(self) -> bool:
+        return self._ending == WHOLE_CRAWL and not self._is_any_cut
+
+
 def read_warc(stream: Stream, place: Place) -> Iterator[Entry]:
+    crawls = _Crawls()
     head, stream = with_head(stream)
     magic = next((magic for magic in (GZIP_MAGIC, ZSTD_MAGIC) if head.startswith(magic)), b"WARC/1.")
     start: int | None = 0
@@ -73,7 +98,10 @@ def read_warc(stream: Stream, place: Place) -> Iterator[Entry]:
                 if not record.is_whole() or "Content-Length" not in raw.headers:
                     raise EOFError("the record is shorter than it says")
                 url = ""
+                crawls.see(record)
                 yield entry
+            if not crawls.are_whole:
+                yield Notice("", is_warning=False, gap=place.inner_source)
             return
         except READ_ERRORS as error:
             start = _next_record(stream, offset + 1, magic) if stream.seekable() else None
@@ -152,8 +180,10 @@ def read_arc(stream: Stream, place: Place) -> Iterator[Entry]:
 
 def _entry(record: _Record, place: Place) -> Entry:
     """What one record is: a document, a skip, or only something to count."""
-    if record.type == "metadata" and (note := record.read(1000).decode("utf-8", "replace")).startswith(FAILURE_FIELD):
-        return Skip(record.url, note.removeprefix(FAILURE_FIELD).strip(), place.inner_source)
+    if record.type in ("metadata", "warcinfo"):
+        record.note = record.read(_NOTE_BYTES).decode("utf-8", "replace")
+    if record.note.startswith(FAILURE_FIELD):
+        return Skip(record.url, record.note.removeprefix(FAILURE_FIELD).strip(), place.inner_source, date=record.date)
     if record.type not in _PAGE_RECORDS:
         return _BOOKKEEPING
     is_fetched = urls.is_web(record.url) or record.url.startswith(("ftp:", "file:"))
@@ -162,7 +192,7 @@ def _entry(record: _Record, place: Place) -> Entry:
     try:
         return _capture(record, place.inner_source)
     except Unreadable as error:
-        return Skip(record.url, str(error), place.inner_source)
+        return Skip(record.url, str(error), place.inner_source, date=record.date)
 
 
 def _capture(record: _Record, source: str) -> Entry:
@@ -176,12 +206,13 @@ def _capture(record: _Record, source: str) -> Entry:
     is_success = 200 <= response.status < 300 or (response.status == 304 and record.type == "revisit")
     if is_asset and (claimed != "html" or not is_success) and record.type != "conversion":
         return NonPage(named)
-    if claimed and not kinds.page_format(claimed):
+    if claimed and not kinds.page_format(claimed) and (is_success or named):
         return kinds.no_page(claimed, record.url, source)
     if not is_success:
-        target = urls.without_credentials(response.headers.get("location", ""))
+        target = urls.public(response.headers.get("location", ""))
         answer = f"a redirect to {target}" if target else "the server gave no page"
-        raise Unreadable(f"{answer} (HTTP {response.status})")
+        leads_to = target and urls.Base(record.url).resolve(target.partition("#")[0])
+        return Skip(record.url, f"{answer} (HTTP {response.status})", source, response.status, leads_to, record.date)
     document = Document(record.url, source, "revisit", b"", record.url, date=record.date, is_capture=True)
     document.payload_digest = record.payload_digest
     document.content_type = content_type

@@ -1,9 +1,7 @@
 """A state to and from atlas.sqlite. Parts are read as they are used, and only assigned ones are written."""
 
-import os
 import sqlite3
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -33,10 +31,8 @@ SELECT DISTINCT topic, subtopic FROM page_data EXCEPT SELECT topic, subtopic FRO
 """
 
 
-def load_state(path: Path) -> State:
-    snapshot = Snapshot(path)
-    folder = path.parent.resolve()
-    return State.deferred(partial(_read_field, snapshot, folder))
+def load_state(snapshot: Snapshot) -> State:
+    return State.deferred(partial(_read_field, snapshot, snapshot.path.parent.resolve()))
 
 
 def _read_field(snapshot: Snapshot, folder: Path, name: str) -> Any:
@@ -52,8 +48,7 @@ def _read_field(snapshot: Snapshot, folder: Path, name: str) -> Any:
                 _check_pages(snapshot, database)
                 return Pages.deferred(partial(_read_column, snapshot))
             case "sources":
-                stored = read_records(database, name, SourceRecord)
-                return [replace(one, folder=one.folder and os.path.normpath(folder / one.folder)) for one in stored]
+                return [source.loaded_from(folder) for source in read_records(database, name, SourceRecord)]
             case "settings":
                 values = read_fact(database, name)
                 paper = values["paper"] and PaperSettings(**values["paper"])
@@ -74,14 +69,12 @@ def _check_pages(snapshot: Snapshot, database: sqlite3.Connection) -> None:
         raise ValueError("its index does not have a row for each page")
 
 
-def write_changes(
-    database: sqlite3.Connection, state: State, folder: Path, drawn: Callable[[], Mapping[str, str]]
-) -> None:
-    """Write a state into the database that it was loaded from, a copy of that, or for a new state an empty one.
+def write_changes(database: sqlite3.Connection, state: State, folder: Path) -> None:
+    """Write a state into a database that holds one which it comes from, or a new state into an empty one.
 
-    The file is to lie in `folder`. `drawn` is asked last for the hashes of the drawn files.
+    The file is to lie in `folder`.
     """
-    sources = [replace(source, folder=source.path_from(folder)) for source in state.sources]
+    sources = [source.stored_in(folder) for source in state.sources]
     changed = state.assigned()
     if "pages" in changed:
         write_pages(database, state.pages, state.texts)
@@ -95,4 +88,3 @@ def write_changes(
             write_fact(database, name, value)
         elif name == "settings":
             write_fact(database, name, asdict(value))
-    write_fact(database, "drawn", drawn())

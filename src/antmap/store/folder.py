@@ -5,21 +5,27 @@ import os
 import shutil
 import sqlite3
 import warnings
-from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
-from functools import cache
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
+from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import TypeAlias
 
-from antmap.common.errors import AntmapError, AntmapWarning, UsageError
+from antmap.common.errors import AntmapError, AntmapWarning
+from antmap.common.file_lock import file_lock, writing_to
 from antmap.common.files import ATLAS_FILE, DRAWN_FILES
-from antmap.common.wording import first_few
 from antmap.parallel import beside
-from antmap.records.history import Change
+from antmap.store import undo
 from antmap.store.database import write_changes
 from antmap.store.migrations import create_tables
-from antmap.store.queries import read_ownership
+from antmap.store.ownership import Stored, check_writable, read_stored
+from antmap.store.snapshot import Snapshot
 from antmap.store.state import State
+from antmap.store.tables import write_fact
+
+Draw: TypeAlias = Callable[[State, Path, Path], None]
+"""Makes a state's drawn files in a scratch folder, for the folder that they will lie in."""
 
 _STAGING = ".antmap-new"
 _LOCK = ".antmap-lock"
@@ -30,126 +36,124 @@ def _hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check_writable(
-    folder: Path, source_keys: Collection[str] | None, history: list[Change] | None, overwrite: bool
-) -> dict[str, str]:
-    """Stop if writing an atlas of these sources, with this history, would lose something. None is "not known yet".
+def locked(folder: Path) -> AbstractContextManager[None]:
+    """Wait for other writers."""
+    return file_lock(folder / _LOCK)
 
-    Returns the hash of each file that antmap wrote here; the atlas itself has none.
+
+def write_folder(folder: Path, states: list[State], origin: Snapshot | None, draw: Draw, overwrite: bool) -> None:
+    """Store the last of some states in a folder that is `locked`, so that undo can go back through the others.
+
+    `origin` is the file that the first goes on from. If that is edited in place, it is closed.
     """
-    blocking = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not blocking.is_dir():
-        raise UsageError(f"cannot write to {folder}: {blocking} is not a folder")
-    advice = "choose another folder, or pass --overwrite"
-    if not os.path.lexists(folder / ATLAS_FILE):
-        if not overwrite and (name := next((name for name in DRAWN_FILES if os.path.lexists(folder / name)), None)):
-            raise AntmapError(f"{folder / name} belongs to no atlas; {advice} to move it aside")
-        return {}
-    try:
-        stored = read_ownership(folder / ATLAS_FILE)
-    except AntmapError as error:
-        if overwrite:
-            return {}
-        raise AntmapError(f"{error}; {advice} to move it aside") from None
-    if not overwrite and history is not None and history[: len(stored.history)] != stored.history:
-        last = stored.history[-1].summary
-        raise AntmapError(f"the atlas in {folder} has been changed ({last}), and that would be lost; {advice}")
-    if not overwrite and source_keys is not None:
-        held = {source.key for source in stored.sources}
-        if not (held <= set(source_keys) if history else held == set(source_keys)):
-            names = first_few([source.name for source in stored.sources], 3)
-            raise AntmapError(f"{folder} holds an atlas of other sources ({names}); {advice}")
-    return stored.drawn | {ATLAS_FILE: ""}
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.Error) as error:
-        raise AntmapError(f"cannot write to {folder}: {getattr(error, 'strerror', None) or error}") from error
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Wait for other writers. SQLite's file lock works alike on every system, and dies with its holder."""
-    with _writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / _LOCK, timeout=0.2)
-    with closing(lock):
-        with _writing(folder):
-            while not _acquire(lock):
-                pass
-        yield
-
-
-def _acquire(lock: sqlite3.Connection) -> bool:
-    """Waits only briefly, so that Ctrl-C is heard."""
-    try:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
-
-
-def write_folder(folder: Path, state: State, draw: Callable[[State, Path, Path], None], overwrite: bool) -> None:
-    """Store a state in a folder that is `locked`, with the files that `draw` makes for it in a scratch folder.
-
-    A state that was loaded from a file cannot be used afterwards; load it again.
-    """
-    own = check_writable(folder, [source.key for source in state.sources], state.history, overwrite)
-    staging = folder / _STAGING
-
-    @cache
-    def draw_and_hash() -> dict[str, str]:
-        draw(state, staging, folder)
-        return {name: _hash(staging / name) for name in DRAWN_FILES}
-
-    with _writing(folder):
-        shutil.rmtree(staging, ignore_errors=True)  # left by a run that was killed
-        staging.mkdir()
+    goes_on = origin is not None and origin.descends_from(folder / ATLAS_FILE)
+    if goes_on:
+        stored = check_writable(folder, None, None, overwrite)
+    else:
+        stored = check_writable(folder, states[-1].sources, states[-1].history, overwrite)
+    writer = _Writer(folder, states, origin, draw, stored, goes_on)
+    with writing_to(folder):
+        shutil.rmtree(folder / _STAGING, ignore_errors=True)  # left by a run that was killed
+        (folder / _STAGING).mkdir()
         try:
-            if not _edit_in_place(folder, state, own, draw_and_hash):
-                _replace_file(folder, state, own, draw_and_hash)
+            if not writer.edit_in_place():
+                writer.replace_file()
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            shutil.rmtree(folder / _STAGING, ignore_errors=True)
+            with suppress(AntmapError):  # where no atlas can be read, nothing is known to be of no use
+                if (folder / ATLAS_FILE).exists():
+                    undo.discard_unreachable(folder, read_stored(folder).undo_token)
 
 
-def _edit_in_place(folder: Path, state: State, own: dict[str, str], drawn: Callable[[], dict[str, str]]) -> bool:
-    """Write the changes in one transaction, if the state came from this very file and nobody else is reading it."""
-    if state.origin is None or not state.origin.is_at(folder / ATLAS_FILE):
-        return False
-    drawn()  # it reads from the file, and so must come before the first change
-    with state.origin.writing() as database:
-        if database is None:
+class _Writer:
+    def __init__(
+        self,
+        folder: Path,
+        states: list[State],
+        origin: Snapshot | None,
+        draw: Draw,
+        stored: Stored | None,
+        goes_on: bool,
+    ) -> None:
+        self._folder = folder
+        self._states = states
+        self._origin = origin
+        self._draw = draw
+        self._stored = stored
+        self._goes_on = goes_on
+        self._own = stored.drawn | {ATLAS_FILE: ""} if stored else {}
+        self._stored_changes = origin.changes if origin else len(states[0].history)
+        # SQLite leaves copies of rows in the free room of its pages. Only a file that is built anew is rid of them.
+        self._must_erase = any(
+            change.removed or change.updated for change in states[-1].history[self._stored_changes :]
+        )
+
+    @cached_property
+    def _drawn(self) -> dict[str, str]:
+        """Draws the files, and gives their hashes."""
+        self._draw(self._states[-1], self._folder / _STAGING, self._folder)
+        return {name: _hash(self._folder / _STAGING / name) for name in DRAWN_FILES}
+
+    def edit_in_place(self) -> bool:
+        """Write the changes in one transaction, if they go on from this very file and nobody else is reading it."""
+        if self._origin is None or not self._origin.is_at(self._folder / ATLAS_FILE) or self._must_erase:
             return False
-        write_changes(database, state, folder, drawn)
-        _swap(folder, own, database.commit, lambda: not database.in_transaction)
-    return True
+        drawn = self._drawn  # drawing reads from the file, and so must come before the first change
+        with self._origin.writing() as database:
+            if database is None:
+                return False
+            self._write_steps(database, self._states)
+            write_fact(database, "drawn", drawn)
+            _swap(self._folder, self._own, database.commit, lambda: not database.in_transaction)
+        return True
 
+    def replace_file(self) -> None:
+        new = self._folder / _STAGING / ATLAS_FILE
+        with beside(lambda: self._drawn) as drawn:
+            if self._origin:
+                self._origin.copy_to(new)
+            with closing(sqlite3.connect(new)) as database:
+                # The file is renamed into place when it is whole, so it needs no journal.
+                database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+                steps = self._states
+                if not self._origin:
+                    create_tables(database)
+                    write_changes(database, steps[0], self._folder)
+                    steps = steps[1:]
+                if not self._goes_on:
+                    write_fact(database, "undo", self._keep_replaced(drawn()))
+                self._write_steps(database, steps)
+                write_fact(database, "drawn", drawn())
+                database.commit()
+                if self._must_erase or (self._origin and self._origin.is_copy):
+                    database.execute("VACUUM")
+        with new.open("r+b") as file:
+            os.fsync(file.fileno())
 
-def _replace_file(folder: Path, state: State, own: dict[str, str], drawn: Callable[[], dict[str, str]]) -> None:
-    new = folder / _STAGING / ATLAS_FILE
-    with beside(drawn) as wait_for_drawn:
-        if state.origin:
-            state.origin.copy_to(new)
-        with closing(sqlite3.connect(new)) as database, database:
-            # The file is renamed into place when it is whole, so it needs no journal.
-            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-            if not state.origin:
-                create_tables(database)
-            write_changes(database, state, folder, wait_for_drawn)
-    with new.open("r+b") as file:
-        os.fsync(file.fileno())
+        def put_in_place() -> None:
+            # A journal that outlived its atlas would be played back into the new one.
+            (self._folder / f"{ATLAS_FILE}-journal").unlink(missing_ok=True)
+            new.replace(self._folder / ATLAS_FILE)
 
-    def put_in_place() -> None:
-        # A journal that outlived its atlas would be played back into the new one.
-        (folder / f"{ATLAS_FILE}-journal").unlink(missing_ok=True)
-        new.replace(folder / ATLAS_FILE)
+        _swap(self._folder, self._own, put_in_place, lambda: not new.exists())
 
-    _swap(folder, own, put_in_place, lambda: not new.exists())
+    def _keep_replaced(self, drawn: dict[str, str]) -> str:
+        """Keep the atlas that lies in the folder for undo, unless it is the same. Returns the new one's token."""
+        if self._stored is None or not _is_own(self._folder / ATLAS_FILE, self._own):
+            return undo.NO_TOKEN
+        if self._stored.drawn == drawn and not self._stored.history and not self._states[-1].history:
+            return self._stored.undo_token
+        return undo.keep_whole(self._folder / ATLAS_FILE, self._stored.undo_token)
+
+    def _write_steps(self, database: sqlite3.Connection, states: list[State]) -> None:
+        if not states:
+            return
+        recorder = undo.Recorder(database, self._folder)
+        changes = self._stored_changes
+        for state in states:
+            write_changes(database, state, self._folder)
+            recorder.end_step(is_change=len(state.history) > changes)
+            changes = len(state.history)
 
 
 def _is_own(path: Path, own: dict[str, str]) -> bool:
@@ -183,4 +187,4 @@ def _swap(folder: Path, own: dict[str, str], commit: Callable[[], object], is_co
                 held.replace(path)
         raise
     for path, target in foreign.items():
-        warnings.warn(f"{path} was not as antmap wrote it, and is kept as {target.name}", AntmapWarning, stacklevel=6)
+        warnings.warn(f"{path} was not as antmap wrote it, and is kept as {target.name}", AntmapWarning, stacklevel=7)

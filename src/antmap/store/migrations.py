@@ -32,9 +32,9 @@ CREATE VIEW pages AS
     LEFT JOIN topics AS main ON main.topic = page_data.topic AND main.subtopic IS NULL
     LEFT JOIN topics AS part ON part.topic = page_data.topic AND part.subtopic = page_data.subtopic;
 CREATE TABLE texts (key INTEGER PRIMARY KEY, zstd BLOB);
-CREATE TABLE skipped (id TEXT, reason TEXT, source TEXT);
+CREATE TABLE skipped (id TEXT, reason TEXT, source TEXT, status INTEGER, leads_to TEXT, date TEXT);
 CREATE TABLE link_suggestions (page TEXT, other TEXT, similarity REAL);
-CREATE TABLE sources (name TEXT, key TEXT, folder TEXT);
+CREATE TABLE sources (name TEXT, key TEXT, locations JSON TEXT, folder TEXT, file TEXT, choices JSON TEXT);
 CREATE TABLE history (
     command TEXT, details JSON TEXT, time TEXT, added JSON TEXT, updated JSON TEXT, removed JSON TEXT
 );
@@ -50,9 +50,8 @@ INSERT INTO page_data SELECT
     rowid, id, url, title, topic, subtopic, confidence, x, y, language, date, word_count, duplicate_of, flags,
     source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0 FROM old_pages;
 INSERT INTO topics SELECT * FROM old_topics ORDER BY rowid;
-INSERT INTO skipped SELECT * FROM old_skipped ORDER BY rowid;
+INSERT INTO skipped SELECT *, 0, '', '' FROM old_skipped ORDER BY rowid;
 INSERT INTO link_suggestions SELECT * FROM old_link_suggestions ORDER BY rowid;
-INSERT INTO sources SELECT * FROM old_sources ORDER BY rowid;
 INSERT INTO arrays SELECT
     CASE name WHEN 'templates' THEN 'rules.templates.keys' WHEN 'stop_words' THEN 'rules.stop_words'
         ELSE 'index.' || name END,
@@ -72,6 +71,13 @@ def _from_1_to_2(database: sqlite3.Connection) -> None:
         command, details = _change_of(sentence)
         database.execute("INSERT INTO history VALUES (?, ?, '', '[]', '[]', '[]')", (command, json.dumps(details)))
 
+    for name, key, folder in database.execute("SELECT * FROM old_sources ORDER BY rowid").fetchall():
+        last_name = re.sub(r" \(\d+\)$", "", name).rpartition("/")[2]
+        is_file = folder and "." in last_name and last_name != folder.rpartition("/")[2]
+        row = name, key, json.dumps([key]), folder, last_name if is_file else ""
+        database.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, '{}')", row)
+
+    about["undo"] = "0"
     settings = about["settings"]
     _add_arrays_of_format_2(database, settings["model"] or "", about.pop("versions"))
     settings |= {"embed": settings["model"] is not None, "keep_text": True}

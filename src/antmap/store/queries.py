@@ -1,35 +1,21 @@
 """Single answers from atlas.sqlite, without the time that loading an atlas and its libraries takes."""
 
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
 
 import zstandard
 
 from antmap.common.page import Skip
 from antmap.records.history import Change
 from antmap.records.pages import PlacedPage
-from antmap.records.sources import SourceRecord
 from antmap.records.texts import decompress
 from antmap.records.topics import Topic
 from antmap.store.snapshot import Snapshot
 from antmap.store.tables import read_fact, read_records
 
 
-@dataclass(frozen=True)
-class Ownership:
-    """What a writer must know about the atlas that it would replace."""
-
-    sources: list[SourceRecord]
-    history: list[Change]
-    drawn: dict[str, str]  # the hash of each file that was drawn from it
-
-
-def read_ownership(path: Path) -> Ownership:
-    with closing(Snapshot(path)) as snapshot, snapshot.reading() as database:
-        sources = read_records(database, "sources", SourceRecord)
-        return Ownership(sources, read_records(database, "history", Change), read_fact(database, "drawn"))
+def read_history(snapshot: Snapshot) -> list[Change]:
+    with snapshot.reading() as database:
+        return read_records(database, "history", Change)
 
 
 def read_topics(snapshot: Snapshot) -> list[Topic]:

@@ -1,5 +1,6 @@
 """An open atlas.sqlite, which goes on showing what it held when it was opened."""
 
+import copy
 import os
 import sqlite3
 import threading
@@ -24,6 +25,14 @@ def atlas_file(path: str | os.PathLike[str]) -> Path:
     return file
 
 
+def is_same_version(path: Path, status: os.stat_result) -> bool:
+    try:
+        now = path.lstat()
+    except OSError:
+        return False
+    return os.path.samestat(now, status) and now.st_mtime_ns == status.st_mtime_ns
+
+
 def _connect(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
 
@@ -40,18 +49,36 @@ class Snapshot:
         self._label = str(path)
         self._turn = threading.RLock()
         self._is_writing = False
-        with self._damage_reported():
+        with self.damage_reported():
             self._database = _connect(path)
             self.close = weakref.finalize(self, self._database.close)
             version = self._begin()
-            self._is_migrated = version < FORMAT_VERSION
-            if self._is_migrated:
-                copy = _connect("")
-                self._database.backup(copy)
-                self.close()
-                self._database = copy
-                self.close = weakref.finalize(self, copy.close)
-                migrate(copy, version)
+            self.is_copy = version < FORMAT_VERSION
+            if self.is_copy:
+                close_file = self.close
+                self._use_copy_of(self._database)
+                close_file()
+
+    def _use_copy_of(self, database: sqlite3.Connection) -> None:
+        self._database = _connect("")
+        self.close = weakref.finalize(self, self._database.close)
+        database.backup(self._database)
+        migrate(self._database, self._database.execute("PRAGMA user_version").fetchone()[0])
+
+    def temporary_copy(self, of: sqlite3.Connection | None = None) -> "Snapshot":
+        """One that may be changed, with the same contents or those `of` another atlas. It descends from this file."""
+        twin = copy.copy(self)
+        twin.is_copy = True
+        twin._turn = threading.RLock()
+        with self.reading() as database:
+            twin._use_copy_of(of or database)
+        return twin
+
+    @property
+    def changes(self) -> int:
+        """How long its history is."""
+        with self.reading() as database:
+            return int(database.execute("SELECT count(*) FROM history").fetchone()[0])
 
     @property
     def is_closed(self) -> bool:
@@ -71,42 +98,45 @@ class Snapshot:
         return version
 
     @contextmanager
-    def _damage_reported(self) -> Iterator[None]:
+    def damage_reported(self, other_file: Path | None = None) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
-            raise AntmapError(f"{self._label} is damaged, or is not an antmap atlas ({str(error)[:100]})") from error
+            label = other_file or self._label
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise AntmapError(f"cannot read {label}, or write a temporary copy of it: {error}") from error
+            raise AntmapError(f"{label} is damaged, or is not an antmap atlas ({str(error)[:100]})") from error
 
-    def _status_at(self, path: Path) -> os.stat_result | None:
-        """The status of the file that is open, if that still lies at `path`."""
+    def _was_written_to(self) -> bool:
+        """Only a program that ignores the lock, or a lock that the system has dropped, lets this happen."""
         try:
-            status = path.lstat()
+            status = self.path.stat()
         except OSError:
-            return None
-        return status if os.path.samestat(status, self._status) and not self._is_migrated else None
+            return False
+        return os.path.samestat(status, self._status) and status.st_mtime_ns != self._status.st_mtime_ns
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """The database, for one thread at a time. A value that cannot be decoded in the block is reported as damage."""
-        with self._turn, self._damage_reported():
-            status = self._status_at(self.path)
-            if status and status.st_mtime_ns != self._status.st_mtime_ns and not self._is_writing:
+        with self._turn, self.damage_reported():
+            if not (self.is_copy or self._is_writing) and self._was_written_to():
                 raise AntmapError(f"another program has written to {self._label} since it was loaded; load it again")
             yield self._database
 
     def copy_to(self, path: Path) -> None:
         with self.reading():
             pass
-        with self._turn, closing(sqlite3.connect(path)) as copy:
-            copy.execute("PRAGMA journal_mode = OFF")
-            self._database.backup(copy)
-            if self._is_migrated:  # the old tables left as much room as the new ones take
-                copy.execute("VACUUM")
+        with self._turn, closing(sqlite3.connect(path)) as target:
+            target.execute("PRAGMA journal_mode = OFF")
+            self._database.backup(target)
+
+    def descends_from(self, path: Path) -> bool:
+        """Whether the file at `path` is still the one that was opened."""
+        return is_same_version(path, self._status)
 
     def is_at(self, path: Path) -> bool:
-        """Whether this is the file at `path`, and has no other name, under which it may be somebody's backup."""
-        status = self._status_at(path)
-        return status is not None and status.st_nlink == 1 and status.st_mtime_ns == self._status.st_mtime_ns
+        """Whether this is the very file at `path`, and has no other name, under which it may be somebody's backup."""
+        return not self.is_copy and self.descends_from(path) and path.stat().st_nlink == 1
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection | None]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from antmap.common.urls import without_passwords
+from antmap.common.urls import without_secrets
 
 _LONGEST_TITLE = 500  # a longer one is a page whose <title> was never closed
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and their like lie inside words
@@ -44,7 +44,7 @@ class Content:
 
 
 def _visible(text: str) -> str:
-    text = without_passwords(text)
+    text = without_secrets(text)
     if not text.isascii():
         for character in _INVISIBLE:
             text = text.replace(character, "")

@@ -124,3 +124,7 @@ class CopyFinder:
 def _lookup_keys(fingerprints: Ints, sketches: Ints) -> Ints:
     """(pages, 33): a key for each band of the sketch, and the fingerprint. Copies share at least one."""
     return np.column_stack([sketches.view(np.uint64), fingerprints.view(np.uint64)])
+
+
+def are_near_copies(sketch: Ints, other: Ints) -> bool:
+    return bool(((sketch == other) & (sketch > 0)).mean() >= _LEAST_LIKENESS)

@@ -92,7 +92,7 @@ def _own_url(markup: str, document: Any) -> str:
         url = canonical["href"].strip()
     else:
         return ""
-    return urls.without_credentials(url) if urls.is_web(url) else ""
+    return urls.public(url) if urls.is_web(url) else ""
 
 
 def _links(document: Any) -> dict[str, str]:

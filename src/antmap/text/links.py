@@ -15,7 +15,7 @@ from antmap.records.links import NO_ADDRESS, Links
 from antmap.text.content import Content
 
 _LOCAL = "file://"
-_HOST_FOLDER = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)+[a-z]{2,})/")
+_HOST_FOLDER = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)+[a-z]{2,})(?: \(\d+\))?/")
 
 
 def _local_url(document: Document) -> str:
@@ -26,7 +26,7 @@ def _local_url(document: Document) -> str:
 def mirrored_url(document: Document) -> str:
     """Mirroring tools save a site in a folder named after its host."""
     folder = _HOST_FOLDER.search(f"{document.source}/{document.id}") if document.is_file else None
-    return f"http://{quote(folder.string[folder.start(1) :])}" if folder else ""
+    return f"http://{folder[1]}/{quote(folder.string[folder.end() :])}" if folder else ""
 
 
 def _bases(document: Document, content: Content) -> list[urls.Base]:
@@ -40,7 +40,8 @@ def _bases(document: Document, content: Content) -> list[urls.Base]:
 def link_urls(document: Document, content: Content) -> list[str]:
     """Each link as a URL, or as a path within the source where the page has no URL."""
     resolved = filter(None, map(_bases(document, content)[0].resolve, content.links))
-    return list(dict.fromkeys(unquote(url.split("/", 3)[-1]) if url.startswith(_LOCAL) else url for url in resolved))
+    links = (unquote(url.split("/", 3)[-1]) if url.startswith(_LOCAL) else url for url in resolved)
+    return list(dict.fromkeys(map(urls.public, links)))
 
 
 def _addressed_links(document: Document, content: Content) -> Iterator[tuple[str, str]]:
@@ -73,8 +74,8 @@ def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:
         for document, claimed_url in documents
         for address in (
             _local_url(document),
-            document.url,
-            claimed_url,
+            "" if document.token else document.url,
+            document.url if document.token else claimed_url,  # with a token gone, it may be that of several pages
             mirrored_url(document),
             "" if document.is_file or document.is_capture else document.id,
         )
@@ -90,5 +91,7 @@ def without_outside_anchors(links: Links, addresses: Ints) -> Links:
     used, numbers = np.unique(links.anchors[inside], return_inverse=True)
     texts: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     anchors = np.zeros(len(links.targets), np.int32)
-    anchors[inside] = np.array([texts[" ".join(links.anchor_texts[i].split())] for i in used], np.int32)[numbers]
+    anchors[inside] = np.array(
+        [texts[urls.without_secrets(" ".join(links.anchor_texts[i].split()))] for i in used], np.int32
+    )[numbers]
     return Links(links.counts, links.targets, anchors, list(texts))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from antmap.common import limits
 from antmap.common.errors import UsageError
-from antmap.common.page import Entry, NonPage, Skip
+from antmap.common.page import Entry, NonPage, Notice, Skip
 from antmap.sources import kinds
 from antmap.sources.place import Place
 from antmap.sources.rows import cell_text, read_rows
@@ -34,6 +34,7 @@ def read_workbook(stream: Stream, place: Place) -> Iterator[Entry]:
         raise next(iter(refusals.values()))
     for name, refusal in refusals.items():
         yield Skip(f"sheet {name}", str(refusal), place.inner_source)
+        yield Notice("", is_warning=False, gap=f"{place.inner_source}/{name}")
 
 
 def _check_zip(data: bytes) -> str:
