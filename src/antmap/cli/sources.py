@@ -63,6 +63,7 @@ file_options = together(
         headed("Tables", f"--{role.lower()}-column", metavar="NAME", help=f"The column that holds the {role}.")
         for role in ("text", "HTML", "URL", "title", "id")
     ),
+    headed("Tables", "--date-column", metavar="NAME", help="The column that holds the date of publication."),
     headed("Tables", "--keep-column", multiple=True, metavar="NAME", help="Carry this column into the output."),
 )
 _resume = headed("Crawling", "--resume", is_flag=True, default=None, help="Go on from an unfinished crawl of any age.")

@@ -16,6 +16,7 @@ class Page:
     url: str = field(default="", kw_only=True)
     title: str = field(default="", kw_only=True)
     date: str = field(default="", kw_only=True)
+    published: str = field(default="", kw_only=True)
     links: Sequence[str] = field(default=(), kw_only=True)
     kept: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
@@ -43,6 +44,7 @@ class Document:
     url: str = ""
     title: str = ""
     date: str = ""
+    published: str = ""  # the date that a table gives for the page, in ISO 8601; `date` is the time of capture
     links: Sequence[str] = ()
     kept: Mapping[str, str] = field(default_factory=dict)
     content_type: str = ""  # the HTTP header, which may name the encoding

@@ -12,7 +12,7 @@ from antmap.common.errors import UsageError
 Choices: TypeAlias = dict[str, Any]
 """The options of reading and crawling that the user gave, named as on the command line, with values that JSON holds."""
 
-COLUMN_ROLES = ("text", "html", "url", "title", "id")
+COLUMN_ROLES = ("text", "html", "url", "title", "id", "date")
 CRAWL_LIMITS = ("depth", "max_pages", "delay", "timeout")
 
 
@@ -42,6 +42,7 @@ class Columns:
     title: str | None = None
     id: str | None = None
     keep: Sequence[str] = ()  # other columns, to carry into the output
+    date: str | None = None  # of publication
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep", as_strings(self.keep))

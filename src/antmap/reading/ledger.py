@@ -227,6 +227,7 @@ def without_body(document: Document) -> Document:
         "",
         url=document.url,
         date=document.date,
+        published=document.published,
         kept=document.kept,
         is_file=document.is_file,
         is_capture=document.is_capture,

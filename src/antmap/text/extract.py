@@ -8,7 +8,8 @@ from antmap.common.errors import AntmapError
 from antmap.common.extras import require
 from antmap.common.page import Document
 from antmap.text.content import Content, NoPage, to_body, to_title
-from antmap.text.html import parser_faults, read_html
+from antmap.text.html import read_html
+from antmap.text.tree import parser_faults
 
 NO_WORDS = "has no words"
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ ?[:=].*?)\n\1\r?\n", re.DOTALL)

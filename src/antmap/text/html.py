@@ -1,24 +1,20 @@
 """HTML to a title, blocks of text and links."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
-from antmap.common import limits, urls
+from antmap.common import urls
 from antmap.text.content import Body, Content, NoPage, to_body, to_title
+from antmap.text.hyperlinks import base_of, read_links
+from antmap.text.tree import parse_html, parser_faults
 from antmap.text.walls import wall
 
 _LEAST_MAIN_CHARACTERS = 200  # two sentences
 _AMPLE_CHARACTERS = 2000  # so much is surely content, and saves a second pass over the page
 _LEAST_MAIN_SHARE = 0.1  # of all visible text; even a heavy site's menus leave more
-_MANY_OPTIONS = 5000  # tags; among fewer, quadratic time does not show
-_LONGEST_ANCHOR = 100  # characters; a longer one is a teaser that is all one link
-_TOO_DEEP = "*>" * limits.PAGE_NESTING + "*"
-_OPTION = re.compile(r"</?option\b[^<>]*>", re.IGNORECASE)
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*"
     r"|Mirrored from (?=\S+ by HTTrack))(\S+?)(?:\s|-->)"
@@ -27,39 +23,15 @@ _SAVED_FROM = re.compile(
 
 def read_html(markup: str, *, whole: bool) -> Content:
     """The main content of a page, or with `whole` all of its visible text."""
-    tree = _parse(markup)
+    tree = parse_html(markup)
     document: Any = tree.document
     body = _body(tree) if whole else _main_body(tree)
     heading = document.query_selector("h1")
     title = to_title(tree.title or "") or (to_title(heading.text) if heading else "")
     if not whole and (reason := wall(document, title, body.blocks)):
         raise NoPage(reason)
-    base = document.query_selector("base[href]")
     code = "\n".join(element.text for element in document.query_selector_all("pre").values())
-    return Content(
-        title, body, _own_url(markup, document), base["href"].strip() if base else "", _links(document), code
-    )
-
-
-@contextmanager
-def parser_faults() -> Iterator[None]:
-    """Turns what one page does to a library into a skip. Wrap only the library's call, or our own bugs would hide."""
-    try:
-        yield
-    except (ValueError, RuntimeError, MemoryError) as error:
-        raise NoPage(f"the parser failed on it, or passed the limit on its memory: {str(error)[:100]}") from error
-
-
-def _parse(markup: str) -> HTMLTree:
-    tags = markup.count("<")
-    if tags > _MANY_OPTIONS:
-        markup = _OPTION.sub("", markup)  # the parser is quadratic in these, and they have no text
-    with parser_faults():
-        tree = HTMLTree.parse(markup)
-    document: Any = tree.document
-    if tags > limits.PAGE_NESTING and document.query_selector(_TOO_DEEP):
-        raise NoPage(limits.PAGE_TOO_DEEP)
-    return tree
+    return Content(title, body, _own_url(markup, document), base_of(document), read_links(document), code)
 
 
 def _body(tree: HTMLTree, *, main_content: bool = False, noscript: bool = False) -> Body:
@@ -93,13 +65,3 @@ def _own_url(markup: str, document: Any) -> str:
     else:
         return ""
     return urls.public(url) if urls.is_web(url) else ""
-
-
-def _links(document: Any) -> dict[str, str]:
-    links: dict[str, str] = {}
-    # Iterating over the list itself runs its query again for every element.
-    for anchor in document.query_selector_all('a[href]:not([href^="#"])').values():
-        reference = anchor["href"].partition("#")[0].strip()
-        if reference and not links.get(reference):
-            links[reference] = anchor.text.strip()[:_LONGEST_ANCHOR]
-    return links
