@@ -73,9 +73,9 @@ def test_unusual_pages_keep_their_text(body):
     ("markup", "reason"),
     [
         (html("Shop", "<div id=root></div><noscript>Please enable JavaScript.</noscript><script></script>"), "shell"),
-        (html("Page not found | Farm", f"<p>{PROSE}</p>"), "soft 404"),
+        (html("Page not found | Farm", "<p>Try the search.</p>"), "soft 404"),
         (html("Farm", "<h1>Oops! That page can’t be found.</h1>"), "soft 404"),
-        (html("Sign in - Farm", f"<form><input type=password></form>{PROSE}"), "login wall"),
+        (html("Sign in - Farm", f"<h1>Sign in</h1><form><input type=password></form>{PROSE}"), "login wall"),
         (html("Farm", "<p>You must be logged in to see this.</p>"), "login wall"),
         (html("Just a moment...", "Checking your browser"), "bot check"),
         (html("Moved", "Click here", '<meta HTTP-EQUIV="Refresh" content="0; URL=b.html">'), "redirect"),

@@ -39,7 +39,7 @@ def bucket():
 
 @pytest.fixture(scope="module")
 def cluster(bucket):
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         yield cluster
 
 
@@ -90,7 +90,7 @@ def test_encoding_on_workers(cluster, tiny_model):
 
 def test_workers_replaced_between_two_sources_lose_no_page(bucket, crawl, monkeypatch):
     """The second source starts at an instant at which there is no worker at all."""
-    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         real = RemoteSource.shares
 
         def shares(source, options):
@@ -108,7 +108,7 @@ def test_workers_replaced_between_two_sources_lose_no_page(bucket, crawl, monkey
 
 def test_a_cluster_that_stays_without_workers_is_an_error(monkeypatch):
     monkeypatch.setattr("antmap.parallel.dask._WORKER_WAIT_SECONDS", 2)
-    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
 
         def texts():
             with Client(cluster, set_as_default=False) as client:

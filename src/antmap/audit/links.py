@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from antmap.common import urls
 from antmap.common.arrays import Sparse
-from antmap.model.sections import site_of
 from antmap.records.index import Index
 from antmap.records.outcomes import LinkSuggestion
 from antmap.records.pages import Pages
@@ -20,7 +20,7 @@ def suggest_links(pages: Pages, index: Index, rows: Sparse) -> list[LinkSuggesti
         return []
     originals, row_of = np.unique(index.originals, return_inverse=True)
     row_of_id = dict(zip(pages.id, row_of.tolist(), strict=True))
-    sites = [site_of(url) for url in pages.url[originals]]
+    sites = [urls.site(url) for url in pages.url[originals]]
     linked_sites = {sites[row] for row in np.unique(row_of[edges.origins]).tolist()}
     candidates = [
         (row, other)

@@ -110,8 +110,8 @@ def demo(**given: Any) -> None:
 def extract(**given: Any) -> None:
     """Print each page as it is read, as JSON Lines.
 
-    The keys are id, url, title, text, date and links. Templates are not removed yet. What was skipped goes to
-    standard error.
+    The keys are id, url, title, text, date, links and published. Templates are not removed yet. What was skipped goes
+    to standard error.
     """
     from antmap.cli.summary import left_out_lines
     from antmap.reading.gather import no_pages
@@ -119,7 +119,7 @@ def extract(**given: Any) -> None:
 
     pile = open_pile(given)
     for page in pile:
-        row = {name: getattr(page, name) for name in ("id", "url", "title", "text", "date", "links")}
+        row = {name: getattr(page, name) for name in ("id", "url", "title", "text", "date", "links", "published")}
         headings = kept_headings([page.kept], reserved=list(row))
         show_json_line(row | {headings[name]: value for name, value in page.kept.items()})
     sys.stdout.flush()

@@ -105,6 +105,7 @@ def _facts(page: "PlacedPage") -> dict[str, str]:
         "URL": page.url,
         "Source": page.source,
         "Date": page.date,
+        "Published": page.published,
         "Text": f"{counted(page.word_count, 'word')} ({page.language})",
         "Topic": f"{page.topic}: {page.topic_name}",
         "Subtopic": page.subtopic_name and f"{page.topic}.{page.subtopic}: {page.subtopic_name}",

@@ -20,6 +20,14 @@ def objects(values: Iterable[object]) -> Objects:
     return np.fromiter(values, object)
 
 
+def factorise(strings: Iterable[str]) -> tuple[list[str], Ints]:
+    """The distinct strings in order, and the number of each string. numpy would pad them all to the longest."""
+    listed = list(strings)
+    distinct = sorted(set(listed))
+    numbers = {string: number for number, string in enumerate(distinct)}
+    return distinct, np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed))
+
+
 def offsets(lengths: Ints) -> Ints:
     """Where each run starts when runs of these lengths lie end to end, then where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

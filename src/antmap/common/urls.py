@@ -11,6 +11,7 @@ _PASSWORD_IN_TEXT = re.compile(r"://[^/\s:@]*:[^/\s]*@")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PARTS = re.compile(r"(\w+://)?([^/?#]*)([^?#]*)(\??[^#]*)")
+_PLAIN = re.compile(r"https?://(?:www\.)?+([a-z0-9.-]++(?:/[\w/-]*+)?)")
 _DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?)$")
 
 
@@ -49,6 +50,11 @@ def host(url: str) -> str:
     return _plain_host(_parts(url)[1])
 
 
+def site(url: str) -> str:
+    """The host of a web address, and "" for anything else."""
+    return host(url) if is_web(url) else ""
+
+
 def path(url: str) -> str:
     return _parts(url)[2]
 
@@ -63,10 +69,20 @@ def loose(url: str) -> str:
 
 def key(url: str) -> str:
     """One spelling for the many under which a page is linked and saved."""
+    if plain := _PLAIN.fullmatch(url):  # most links are, and this is several times as fast
+        return plain[1].rstrip("/")
     _, authority, folders, query = _parts(strip_tokens(url).url)
     # wget saves "page?id=2" as "page?id=2.html", and on Windows as "page@id=2.html".
     rest = unquote(folders + query).replace("@", "?").rstrip("/")
     return _plain_host(authority) + (rest[:-15] + _DEFAULT_PAGE.sub("", rest[-15:]) if "." in rest[-5:] else rest)
+
+
+def spelling(url: str) -> int:
+    """Which of the files that share a `key` a URL names: 1 for "a/default.html", 2 for "a.html", else 0."""
+    name = url.rpartition("/")[2]
+    if name.startswith("default."):
+        return 1
+    return 2 if name.endswith((".html", ".htm")) and not name.startswith("index.") else 0
 
 
 @lru_cache(maxsize=1 << 14)

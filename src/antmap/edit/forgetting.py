@@ -12,7 +12,7 @@ from antmap.records.index import Index
 from antmap.records.links import Links
 from antmap.records.topics import NO_SUBTOPIC, TopicKey
 from antmap.store.state import State
-from antmap.text.pieces import lowered_words
+from antmap.text.pieces import words_in
 from antmap.text.stems import term_rules
 from antmap.vectors.bags import parts_of, url_words
 from antmap.vectors.weights import document_frequencies
@@ -90,7 +90,7 @@ def _outdated(state: State, stays: Bools) -> Outdated:
         for phrase in {*topic.keywords, *name_parts}:
             has_phrase = np.zeros(len(rows), bool)
             for language in set(pages.language[rows]):
-                terms = {numbers.get(term, -1) for term in rules.terms(lowered_words([phrase]), language) if term}
+                terms = {numbers.get(term, -1) for term in rules.terms(words_in([phrase]), language) if term}
                 if terms and -1 not in terms:
                     has_phrase |= np.bincount(by_term[:, sorted(terms)].indices, minlength=len(rows)) == len(terms)
             if has_phrase.any() and not has_phrase[stays[rows]].any():

@@ -11,7 +11,7 @@ from antmap.pipeline.adoption import Adopted
 from antmap.pipeline.matching import NO_MATCH
 from antmap.pipeline.predict import Labelled
 from antmap.reading.ledger import READ_AND_SKIPPED, Refusal, date_fault
-from antmap.records.links import Addresses, Edges
+from antmap.records.links import Addresses, Edges, in_any_spelling
 from antmap.sources.files import is_excluded
 from antmap.store.state import State
 
@@ -128,8 +128,9 @@ def _is_still_pointed_to(old: State, new: Labelled, skipped: list[Skip]) -> Bool
     if any(skip.leads_to == _ANYWHERE for skip in skipped):
         return addresses.is_capture
     redirected = unique_hashes(urls.key(skip.leads_to) for skip in skipped if skip.leads_to)
-    unfetched = np.setdiff1d(np.concatenate([new.index.links.targets, redirected]), new.index.addresses)
-    return addresses.is_capture & np.isin(addresses.urls, unfetched)
+    wanted = in_any_spelling(np.concatenate([new.index.links.targets, redirected]))
+    unfetched = np.setdiff1d(wanted, in_any_spelling(new.index.addresses))
+    return addresses.is_capture & np.isin(in_any_spelling(addresses.urls), unfetched)
 
 
 def _with_linked(stays: Bools, is_doubtful: Bools, edges: Edges) -> Bools:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from antmap.common import urls
-from antmap.common.arrays import Bools, Ints, Objects, Sparse, members, objects
+from antmap.common.arrays import Bools, Ints, Objects, Sparse, factorise, members, objects
 from antmap.model.centres import Centres, group_sums, with_new_columns
 from antmap.records.links import Edges
 from antmap.records.pages import Pages
@@ -22,10 +22,6 @@ _LEAD = 1.15  # times the cosine to its own section; a page that lies between tw
 # A page outside all folders is in the section from which it has this many links, and this share of them.
 _LEAST_LINKS = 3
 _SHARE_OF_LINKS = 0.75
-
-
-def site_of(url: str) -> str:
-    return urls.host(url) if urls.is_web(url) else ""
 
 
 def _folders(pages: Pages, by_source: bool) -> list[list[str]]:
@@ -72,8 +68,8 @@ class Sections:
         sites: list[str] = []
         names: list[str] = []
         all_sums = [sparse.csr_array((0, rows.shape[1]), dtype=np.float32)]
-        hosts, numbers = np.unique([site_of(url) for url in pages.url], return_inverse=True)
-        for site, group in zip(hosts.tolist(), members(numbers), strict=True):
+        hosts, numbers = factorise(map(urls.site, pages.url))
+        for site, group in zip(hosts, members(numbers), strict=True):
             if len(group) < 2 * _LEAST_SECTION_PAGES:
                 continue
             depth = _parting_depth([paths[page] for page in group.tolist()])
@@ -108,7 +104,7 @@ class Sections:
         """The section in which each page is filed; -1 for none."""
         if not self.names:
             return np.full(len(pages), -1)
-        pairs = zip(map(site_of, pages.url), _folders(pages, self.by_source), strict=True)
+        pairs = zip(map(urls.site, pages.url), _folders(pages, self.by_source), strict=True)
         keys = ((site, _section(path, self.depths.get(site, 1))) for site, path in pairs)
         return np.array([self._numbers.get(key, -1) for key in keys], np.int64)
 
@@ -122,7 +118,7 @@ class Sections:
         paths = _folders(pages.take(np.array(list(votes), np.int64)), self.by_source)
         for (page, counts), path in zip(votes.items(), paths, strict=True):
             section, links = counts.most_common(1)[0]
-            site = site_of(pages.url[page])
+            site = urls.site(pages.url[page])
             is_clear = section >= 0 and links >= max(_LEAST_LINKS, _SHARE_OF_LINKS * counts.total())
             if is_clear and self.sites[section] == site and not _section(path, self.depths[site]):
                 sections[page] = section

@@ -33,9 +33,8 @@ class StoredText:
     def __call__(self, pages: Ints) -> Terms:
         state = self._state
         words = split_words([([state.pages.title[page]], self._opening(page)) for page in pages.tolist()])
-        lowered = [word.lower() for word in words.spellings]
         rules = term_rules(state.settings, state.rules.stop_words)
-        terms = find_terms(words, lowered, state.pages.language[pages].tolist(), rules)
+        terms = find_terms(words, state.pages.language[pages].tolist(), rules)
         # NO_TERM, which is -1, picks the last entry.
         numbers = np.array([*(self._term_numbers.get(term, NO_TERM) for term in terms.vocabulary), NO_TERM], np.int32)
         return Terms(words, state.index.vocabulary, numbers[terms.table], terms.page_languages)

@@ -12,6 +12,7 @@ from antmap.records.links import Links
 from antmap.records.texts import compress
 from antmap.text.content import Body, Content, NoPage, to_body
 from antmap.text.extract import extract
+from antmap.text.language import NO_GUESS, Guess, guess_language
 from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
 from antmap.text.splitting import PackedText, pack_text
@@ -23,6 +24,7 @@ _BATCH_BYTES = 1 << 21  # a tenth of a second of work or more, beside which send
 _BATCHES_WORTH_A_WORKER = 4  # less plain text is read before a worker would have started
 _LEAD_CHARACTERS = 600  # about the 128 tokens that an encoder sees
 _PROSE_CHARACTERS = 80  # longer than headings, bylines and menu items
+_SAMPLED_BLOCKS = 16  # tell a page's language as well as all of them do
 _APOSTROPHES = str.maketrans("'’", ",,")
 
 
@@ -37,6 +39,9 @@ class Summary(NamedTuple):
     lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
     lead_start: int = 0  # the first of those among the blocks of its body
     is_code: bytes = b""  # for each block of its body, if any is preformatted
+    heading: str = ""  # what it calls itself, other than in its title
+    published: str = ""
+    guess: Guess = NO_GUESS  # of its language
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,12 @@ def _all_words(content: Content) -> tuple[list[str], list[str]]:
     ]
 
 
+def _spread(blocks: list[str]) -> str:
+    """The starts of blocks from all over a page, since a translation often stops halfway."""
+    chosen = blocks[:: len(blocks) // _SAMPLED_BLOCKS + 1]
+    return " ".join(block[:_LEAD_CHARACTERS] for block in chosen)
+
+
 def _summary(document: Document, content: Content) -> Summary:
     blocks = content.blocks
     text = "\n".join(content.blocks)
@@ -68,10 +79,24 @@ def _summary(document: Document, content: Content) -> Summary:
     offset = sum(map(len, blocks[:start])) + start
     lead = text[offset : offset + _LEAD_CHARACTERS]
     fingerprint = hashlib.sha1(f"{content.title}\0{text}".encode(), usedforsecurity=False).digest()
-    code_lines = set(to_body(content.code).blocks) if content.code else None
+    code_lines = set(to_body(content.code).blocks) if content.code else set()
     is_code = bytes(map(code_lines.__contains__, blocks)) if code_lines else b""
     script = main_script(f"{content.title} {lead}")
-    return Summary("", content.title, content.url, fingerprint, script, lead, start, is_code)
+    is_long_html = document.format == "html" and len(text) > _LEAD_CHARACTERS
+    sample = _spread([block for block in blocks if block not in code_lines]) if is_long_html else lead
+    return Summary(
+        refusal="",
+        title=content.title,
+        claimed_url=content.url,
+        fingerprint=fingerprint,
+        script=script,
+        lead=lead,
+        lead_start=start,
+        is_code=is_code,
+        heading=content.heading,
+        published=content.published,
+        guess=guess_language(f"{content.title} {sample}", content.language),
+    )
 
 
 def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = False) -> Digest:

@@ -89,8 +89,7 @@ def gather(
     progress("Reading", len(summaries), len(summaries))
     if len(summaries) != ledger.bodies:
         raise AntmapError(f"of {ledger.bodies:,} documents that went to the workers, {len(summaries):,} came back")
-    ledger.finalise(lambda body: summaries[body].fingerprint or body)
-    ledger.reject((page, reason) for page in ledger.admitted if (reason := summaries[page.body].refusal))
+    ledger.finalise(summaries.__getitem__)
     pile.account = ledger
     ledger.warn()
     if limit and len(ledger.admitted) > limit[0]:

@@ -14,6 +14,7 @@ from antmap.common import urls
 from antmap.common.errors import AntmapWarning, UsageError
 from antmap.common.page import Document, Entry, NonPage, Notice, Skip
 from antmap.common.settings import ReadOptions
+from antmap.reading.digest import Summary
 from antmap.reading.screening import screened
 from antmap.sources.source import Source
 
@@ -58,10 +59,9 @@ class Ledger:
         self.bodies = 0
 
     def documents(self) -> Iterator[Document]:
-        """Read the sources, and hand out each document that has a body. Ids are final only at the end."""
+        """Read the sources, and hand out each document that has a body."""
         for origin in range(len(self.sources)):
             yield from self.documents_of(origin)
-        self.finalise()
 
     def documents_of(self, origin: int) -> Iterator[Document]:
         options = self.options[origin]
@@ -115,19 +115,32 @@ class Ledger:
             self.refusals.append(Refusal(self.skipped[page.position], page.origin, page.own_path, document.url))
         self.admitted = [page for page in self.admitted if page.position not in self.skipped]
 
-    def finalise(self, text_of: Callable[[int], Hashable] = lambda body: body) -> None:
+    def contested_bodies(self) -> set[int]:
+        """Those of the captures among which `finalise` must choose."""
+        captures = [page for page in self.admitted if page.document.is_capture]
+        counts = Counter(page.document.url for page in captures)
+        return {page.body for page in captures if counts[page.document.url] > 1 and page.document.format != "revisit"}
+
+    def finalise(self, summary_of: Callable[[int], Summary | None]) -> None:
         """Choose among the captures and make the ids unique, once every source has been read.
 
-        `text_of` gives the same for two bodies that have the same text, where that is known.
+        `summary_of` gives what extraction made of a body, or None if that is not known.
         """
+
+        def text(page: Admitted) -> Hashable:
+            return summary.fingerprint if (summary := summary_of(page.body)) else page.body
+
         self._check_kept_columns()
         self._drop_saved_parts()
         self.reject(self._resolve_revisits())
         self.reject(self._outside_dates())
+        # Before the captures are compared, so that a later bot check does not hide the page.
+        summaries = ((page, summary_of(page.body)) for page in self.admitted)
+        self.reject((page, summary.refusal) for page, summary in summaries if summary and summary.refusal)
         self._clear_session_tokens()
         # URLs that differ only in a token are one page if their texts say so.
         self.reject(self._earlier_captures(lambda page: page.document.raw_url))
-        self.reject(self._earlier_captures(lambda page: text_of(page.body)))
+        self.reject(self._earlier_captures(text))
         self._make_ids_unique()
 
     def _check_kept_columns(self) -> None:

@@ -1,13 +1,13 @@
 """A pile of pages that can be read more than once."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 
 from antmap.common.page import Document, Page, Skip
 from antmap.common.settings import Choices, ReadOptions
-from antmap.reading.digest import map_documents
+from antmap.reading.digest import Summary, digest, lost_digest, map_documents
 from antmap.reading.ledger import Admitted, Ledger
 from antmap.sources.source import Source
 from antmap.text.content import NoPage
@@ -26,7 +26,7 @@ def _extract_pages(documents: list[Document]) -> list[Page | str]:
         else:
             text = "\n".join(content.blocks)
             links = link_urls(document, content)
-            pages.append(Page(text, url=content.url, title=content.title, links=links))
+            pages.append(Page(text, url=content.url, title=content.title, published=content.published, links=links))
     return pages
 
 
@@ -68,18 +68,26 @@ class Pile:
         """The documents that did not become pages."""
         return self.account.skips
 
+    def _documents(self, bodies: Collection[int]) -> Iterator[Document]:
+        return (document for body, document in enumerate(Ledger(self.sources).documents()) if body in bodies)
+
+    def _summaries(self, bodies: set[int]) -> dict[int, Summary]:
+        if not bodies:
+            return {}
+        digests = map_documents(digest, self._documents(bodies), jobs=self.jobs, on_lost=lost_digest)
+        return dict(zip(sorted(bodies), (summary for part in digests for summary in part.summaries), strict=False))
+
     def __iter__(self) -> Iterator[Page]:
         # A first pass, which parses no page, decides the ids and the captures that count.
         ledger = Ledger(self.sources)
         for _ in ledger.documents():
             pass
+        ledger.finalise(self._summaries(ledger.contested_bodies()).get)
         ledger.warn()
         users: dict[int, list[Admitted]] = {}
         for page in ledger.admitted:
             users.setdefault(page.body, []).append(page)
-        again = enumerate(Ledger(self.sources).documents())
-        wanted = (document for body, document in again if body in users)
-        batches = map_documents(_extract_pages, wanted, jobs=self.jobs, on_lost=_lost_page)
+        batches = map_documents(_extract_pages, self._documents(users), jobs=self.jobs, on_lost=_lost_page)
         refusals = []
         for body, found in zip(sorted(users), chain.from_iterable(batches), strict=False):
             for page in users[body]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import Stemmer
 from icu4py import icu_version
 
+from antmap.common.arrays import Ints
 from antmap.common.version import READING_VERSION, __version__
 from antmap.text.language import Languages
 from antmap.text.templates import Templates
@@ -13,6 +14,7 @@ from antmap.text.templates import Templates
 @dataclass(frozen=True, kw_only=True)
 class ReadingRules:
     templates: Templates
+    widgets: Ints  # the hashes of lines that many sites share
     languages: Languages
     stop_words: dict[str, list[str]]  # by language
     encoder: str  # the name or folder of the sentence encoder that is in use, or ""

@@ -60,10 +60,21 @@ class Links:
 
     def find(self, addresses: Ints) -> Ints:
         """For each link, the page that has its target among its `addresses` (pages, the surest first), or -1."""
-        known, first = np.unique(addresses.T, return_index=True)
-        places = np.minimum(known.searchsorted(self.targets), len(known) - 1)
-        found: Ints = np.where(known[places] == self.targets, first[places] % len(addresses), -1)
+        found = _look_up(self.targets, addresses)
+        missed = found < 0
+        found[missed] = _look_up(in_any_spelling(self.targets[missed]), in_any_spelling(addresses))
         return found
+
+
+def in_any_spelling(hashes: Ints) -> Ints:
+    """Without the last two bits, which tell the hashes of "a/default.html" and "a.html" from that of "a/"."""
+    return hashes >> 2
+
+
+def _look_up(targets: Ints, addresses: Ints) -> Ints:
+    known, first = np.unique(addresses.T, return_index=True)
+    places = np.minimum(known.searchsorted(targets), len(known) - 1)
+    return np.where(known[places] == targets, first[places] % len(addresses), -1)
 
 
 def join_links(parts: list[Links]) -> Links:

@@ -16,6 +16,7 @@ PAGE_COLUMNS = (
     *("id", "url", "title", "topic", "topic_name", "subtopic", "subtopic_name", "confidence", "x", "y"),
     *("language", "date", "word_count", "duplicate_of", "flags", "source"),
 )
+LATER_COLUMNS = ("site", "published")  # these follow the kept ones, and give way to one of their name
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,8 @@ class PlacedPage:
     file: str = ""  # its path within its source's folder
     kept: dict[str, str] = field(default_factory=dict)
     position: int = 0  # among all inputs, skipped ones too
+    site: str = ""  # its URL's host, else its source's name
+    published: str = ""  # the date that the page itself states; `date` is the time of capture
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -80,6 +83,8 @@ class Pages(Lazy):
     file: Objects
     kept: Objects
     position: Ints
+    site: Objects
+    published: Objects
     has_text: Bools  # whether the atlas keeps its text
 
     def __len__(self) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from antmap.records.kept import kept_headings, own_heading
-from antmap.records.pages import PAGE_COLUMNS
+from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS
 from antmap.store.state import State
 
 TOPIC_COLUMNS = ("topic", "subtopic", "name", "pages", "keywords", "typical_pages")
@@ -22,7 +22,7 @@ def page_table(state: State, more: Sequence[str] = ()) -> dict[str, list[Any]]:
     headings = kept_headings(state.pages.kept)
     for name, heading in headings.items():
         table[heading] = [cells.get(name, "") for cells in pages.kept]
-    return table | {own_heading(name, headings): pages.values(name, state.topics) for name in more}
+    return table | {own_heading(name, headings): pages.values(name, state.topics) for name in (*more, *LATER_COLUMNS)}
 
 
 def _cell(value: object) -> object:

@@ -1,5 +1,6 @@
 """Similarity search, by words and by meaning."""
 
+import re
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from antmap.common.arrays import Floats, Ints, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.store.state import State
-from antmap.text.pieces import lowered_words
+from antmap.text.pieces import words_in
 from antmap.text.stems import term_rules
 from antmap.vectors.encoder import Encoder, load_encoder
 from antmap.vectors.weights import full_rows, idf
@@ -60,13 +61,23 @@ class Searcher:
         cosines: Floats = self._by_term[:, terms] @ (weights / length).astype(np.float32)
         return cosines
 
+    def _found_in_texts(self, words: list[str]) -> Floats:
+        """How often each page has these words in a row. For numbers and function words, which are not terms."""
+        pages = self._state.pages
+        phrase = re.compile(r"(?<!\w)" + r"\W*".join(map(re.escape, words)) + r"(?!\w)", re.IGNORECASE)
+        counts = np.zeros(len(pages), np.float32)
+        for page, key in enumerate(pages.key.tolist()):
+            text = self._state.texts.read(key) if pages.has_text[page] else pages.excerpt[page]
+            counts[page] = np.log1p(len(phrase.findall(text))) + len(phrase.findall(pages.title[page]))
+        return counts
+
     def by_words(self, text: str, limit: int) -> list[Hit]:
-        words = lowered_words([text])
+        words = words_in([text])
         if not words:
             raise UsageError("there is no word to search for")
         found = {term for language in self._state.rules.stop_words for term in self._rules.terms(words, language)}
         terms = np.array(sorted(self._term_numbers[term] for term in found if term in self._term_numbers), int)
-        matches = self._word_cosines(terms, self._idf[terms])
+        matches = self._word_cosines(terms, self._idf[terms]) if any(found) else self._found_in_texts(words)
         # What the words mean is what the pages mean that match them best. That finds pages which lack the words.
         best = _top(matches, _FEEDBACK_PAGES)
         meaning = self._vectors @ unit_rows(matches[None, best] @ self._vectors[best])[0]

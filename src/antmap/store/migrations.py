@@ -21,7 +21,8 @@ CREATE TABLE page_data (
     key INTEGER PRIMARY KEY, id TEXT, url TEXT, title TEXT, topic INTEGER, subtopic INTEGER, confidence REAL,
     x INTEGER, y INTEGER, language TEXT, date TEXT, word_count INTEGER, duplicate_of TEXT, flags JSON TEXT,
     source TEXT, excerpt TEXT, words JSON TEXT, similar JSON TEXT, links_in INTEGER, links_out INTEGER,
-    fits_section TEXT, file TEXT, kept JSON TEXT, position INTEGER, has_text BOOLEAN
+    fits_section TEXT, file TEXT, kept JSON TEXT, position INTEGER, has_text BOOLEAN,
+    site TEXT, published TEXT
 );
 CREATE TABLE topics (
     topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
@@ -48,7 +49,8 @@ _TABLES_OF_FORMAT_1 = ("pages", "topics", "skipped", "link_suggestions", "source
 _COPY_FORMAT_1 = """
 INSERT INTO page_data SELECT
     rowid, id, url, title, topic, subtopic, confidence, x, y, language, date, word_count, duplicate_of, flags,
-    source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0 FROM old_pages;
+    source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0,
+    site_of(url, source), '' FROM old_pages;
 INSERT INTO topics SELECT * FROM old_topics ORDER BY rowid;
 INSERT INTO skipped SELECT *, 0, '', '' FROM old_skipped ORDER BY rowid;
 INSERT INTO link_suggestions SELECT * FROM old_link_suggestions ORDER BY rowid;
@@ -65,6 +67,7 @@ def _from_1_to_2(database: sqlite3.Connection) -> None:
     """Format 1 has neither a model nor texts. All that it has is carried over as it is."""
     for table in _TABLES_OF_FORMAT_1:
         database.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
+    database.create_function("site_of", 2, lambda url, source: urls.site(url) or source)
     database.executescript(f"{_FORMAT_2} {_COPY_FORMAT_1}")
     about = {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM old_about")}
     for sentence in about.pop("changes"):
@@ -125,6 +128,7 @@ def _add_arrays_of_format_2(database: sqlite3.Connection, encoder: str, versions
     }
     for name, value in values.items():
         add(name, "json", [], json.dumps(value).encode())
+    add("rules.widgets", "<u8", [0], b"")
     add("index.is_fitted", "|b1", [len(pages)], bytes(len(pages)))
     # Format 1 took each of its templates to be on all pages.
     add("rules.templates.frequencies", "<i8", [keys], (len(pages) + 10).to_bytes(8, "little") * keys)

@@ -1,6 +1,7 @@
 """What extraction finds in a document of any format."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -37,6 +38,9 @@ class Content:
     base: str = ""
     links: dict[str, str] = field(default_factory=dict)  # as written but for the fragment, to its anchor text
     code: str = ""  # all of its preformatted text
+    heading: str = ""  # what it calls itself, other than in its title
+    language: str = ""  # as its markup states it
+    published: str = ""
 
     @property
     def blocks(self) -> list[str]:
@@ -48,6 +52,7 @@ def _visible(text: str) -> str:
     if not text.isascii():
         for character in _INVISIBLE:
             text = text.replace(character, "")
+        text = unicodedata.normalize("NFC", text)
     # Few texts have a control character, and bytes show that many times faster than the pattern does.
     data = text.encode(errors="surrogatepass")
     has_control = len(data.translate(None, _CONTROL_BYTES)) < len(data) or _HIGH_CONTROL.search(data)

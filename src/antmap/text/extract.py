@@ -7,13 +7,16 @@ from w3lib.encoding import html_to_unicode
 from antmap.common.errors import AntmapError
 from antmap.common.extras import require
 from antmap.common.page import Document
+from antmap.sources.dates import stated_date
 from antmap.text.content import Content, NoPage, to_body, to_title
 from antmap.text.html import read_html
+from antmap.text.metadata import date_in_url
 from antmap.text.tree import parser_faults
 
 NO_WORDS = "has no words"
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ ?[:=].*?)\n\1\r?\n", re.DOTALL)
 _FRONT_MATTER_TITLE = re.compile(r"^title ?[:=] *[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
+_FRONT_MATTER_DATE = re.compile(r"^(?:date|published|pubDate) ?[:=] *[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -21,6 +24,9 @@ def extract(document: Document, *, whole: bool = False) -> Content:
     """Raises `NoPage`, with the reason, for a document that has no text of use."""
     content = _parse(document, whole)
     content.title = to_title(document.title) or content.title
+    content.published = (
+        document.published or content.published or date_in_url(document.url or content.url or document.id)
+    )
     for link in document.links:
         content.links.setdefault(link.partition("#")[0].strip(), "")
     content.links.pop("", None)
@@ -38,7 +44,7 @@ def _parse(document: Document, whole: bool) -> Content:
             _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
     if document.format == "text":
         return Content("", to_body(text))
-    return read_html(text, whole=whole) if document.format == "html" else _read_markdown(text)
+    return read_html(text, document.url, whole=whole) if document.format == "html" else _read_markdown(text)
 
 
 def _read_markdown(text: str) -> Content:
@@ -50,6 +56,8 @@ def _read_markdown(text: str) -> Content:
     content = read_html(markup, whole=True)
     if front and (title := _FRONT_MATTER_TITLE.search(front[2])):
         content.title = to_title(title[1])
+    if front and (date := _FRONT_MATTER_DATE.search(front[2])):
+        content.published = stated_date(date[1])
     return content
 
 

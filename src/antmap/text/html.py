@@ -1,67 +1,124 @@
 """HTML to a title, blocks of text and links."""
 
+import html
 import re
 from typing import Any
 
 from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.html import HTMLTree
 
 from antmap.common import urls
-from antmap.text.content import Body, Content, NoPage, to_body, to_title
+from antmap.text.content import Body, Content, NoPage, to_body, without_blocks
 from antmap.text.hyperlinks import base_of, read_links
+from antmap.text.main_content import remove_furniture
+from antmap.text.metadata import Metadata
 from antmap.text.tree import parse_html, parser_faults
-from antmap.text.walls import wall
+from antmap.text.walls import LONGEST_WALL, Signs, wall
 
-_LEAST_MAIN_CHARACTERS = 200  # two sentences
-_AMPLE_CHARACTERS = 2000  # so much is surely content, and saves a second pass over the page
-_LEAST_MAIN_SHARE = 0.1  # of all visible text; even a heavy site's menus leave more
+# Readings above Japanese words, markup that is left unparsed, and what stands in for pictures. To leave out the last
+# by the library's own option would drop every figure too, with the tables and paragraphs in it.
+_NOT_TEXT = ["rt", "rp", "noframes", "noembed", "img", "area", "object", "embed", "video", "audio", "svg"]
+_NEXT_TO_NOTHING = 30  # characters beside the headline
+_PROSE_CHARACTERS = 100  # a line of prose is longer than any link's text that is kept
+_LEAST_PROSE = 300  # three sentences
+_PROSE_TO_LINKS = 4  # with more links than that, they are what the page is for
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*"
     r"|Mirrored from (?=\S+ by HTTrack))(\S+?)(?:\s|-->)"
 )
 
 
-def read_html(markup: str, *, whole: bool) -> Content:
+def read_html(markup: str, url: str = "", *, whole: bool) -> Content:
     """The main content of a page, or with `whole` all of its visible text."""
-    tree = parse_html(markup)
-    document: Any = tree.document
-    body = _body(tree) if whole else _main_body(tree)
-    heading = document.query_selector("h1")
-    title = to_title(tree.title or "") or (to_title(heading.text) if heading else "")
-    if not whole and (reason := wall(document, title, body.blocks)):
+    tree: Any = parse_html(markup)
+    metadata = Metadata(tree)
+    own_url = _own_url(markup, metadata)
+    content = Content(metadata.title(url or own_url), Body(), own_url, base_of(tree.document))
+    content.heading = metadata.own_heading
+    content.language = metadata.language
+    content.published = metadata.published
+    if whole or tree.body is None or tree.body.tag != "body":
+        content.links = read_links(tree.document)
+        content.body = _text(tree)
+    else:
+        tree = _read_main_content(tree, markup, metadata, content)
+    if not whole and content.body.characters < _LEAST_PROSE + len(described := metadata.article_body) / 2:
+        content.body = max(content.body, _described_body(described), key=lambda body: body.characters)
+    if not whole and (reason := _wall(tree, markup, metadata, content)):
         raise NoPage(reason)
-    code = "\n".join(element.text for element in document.query_selector_all("pre").values())
-    return Content(title, body, _own_url(markup, document), base_of(document), read_links(document), code)
+    if "<pre" in markup or "<PRE" in markup:
+        content.code = "\n".join(element.text for element in tree.document.query_selector_all("pre").values())
+    return content
 
 
-def _body(tree: HTMLTree, *, main_content: bool = False, noscript: bool = False) -> Body:
+def _text(tree: Any, *, noscript: bool = False, links: bool = True) -> Body:
+    skipped = _NOT_TEXT if links else [*_NOT_TEXT, "a[href]"]
     with parser_faults():
-        text = extract_plain_text(
-            tree, main_content=main_content, list_bullets=False, alt_texts=False, noscript=noscript
-        )
+        text = extract_plain_text(tree, list_bullets=False, alt_texts=True, noscript=noscript, skip_elements=skipped)
     return to_body(text)
 
 
-def _main_body(tree: HTMLTree) -> Body:
-    """The guess at the main content fails on one page in twenty, and then leaves next to nothing."""
-    main = _body(tree, main_content=True)
-    if main.characters >= _AMPLE_CHARACTERS:
-        return main
-    everything = _body(tree)
-    if main.characters >= max(_LEAST_MAIN_CHARACTERS, _LEAST_MAIN_SHARE * everything.characters):
-        return main
-    if everything.characters >= _LEAST_MAIN_CHARACTERS:
-        return everything
-    # Forums that are drawn by scripts keep their posts in <noscript>; other pages keep a plea there.
-    without_scripts = _body(tree, noscript=True)
-    return without_scripts if without_scripts.characters >= _LEAST_MAIN_CHARACTERS else everything
+def _read_main_content(tree: Any, markup: str, metadata: Metadata, content: Content) -> Any:
+    """Fill in the body and the links. Returns the tree that the body is the text of."""
+    furniture = remove_furniture(tree, metadata.headline)
+    main_links = read_links(tree.body)
+    content.links = read_links(furniture) | {target: text for target, text in main_links.items() if text}
+    content.links = main_links | content.links
+    content.body = _without_outer_links(_text(tree, noscript=True), main_links)
+    headline = len(metadata.headline.text.strip()) if metadata.headline else 0
+    if content.body.characters < headline + _NEXT_TO_NOTHING and furniture.first_child:
+        tree = parse_html(markup)  # a page that is only a menu or a form
+        content.body = _text(tree)
+    return tree
 
 
-def _own_url(markup: str, document: Any) -> str:
+def _without_outer_links(body: Body, links: dict[str, str]) -> Body:
+    """Without the lines before and after an article's prose that are only a link: menus, teasers, previous and next."""
+    anchors = {" ".join(text.split()) for text in links.values()}
+    blocks = body.blocks
+    if anchors.isdisjoint(blocks):
+        return body
+    prose = [number for number, block in enumerate(blocks) if len(block) > _PROSE_CHARACTERS]
+    linked = sum(len(block) for block in blocks if block in anchors)
+    if sum(len(blocks[number]) for number in prose) < max(_LEAST_PROSE, _PROSE_TO_LINKS * linked):
+        return body
+    is_outer = [block in anchors and not prose[0] < number < prose[-1] for number, block in enumerate(blocks)]
+    kept = [block for block, is_dropped in zip(blocks, is_outer, strict=True) if not is_dropped]
+    return Body(without_blocks(body.text, is_outer), kept)
+
+
+def _described_body(text: str) -> Body:
+    """JSON-LD's articleBody, for a page that scripts fill. Publishers put text, entities or markup there."""
+    return _text(parse_html(text)) if "</" in text else to_body(html.unescape(text).encode(errors="replace").decode())
+
+
+def _wall(tree: Any, markup: str, metadata: Metadata, content: Content) -> str:
+    prose = sum(len(block) for block in content.blocks if len(block) > _PROSE_CHARACTERS)
+    if prose > 2 * LONGEST_WALL:  # so much is not all links, and saves two passes over the page
+        return ""
+    unlinked = _text(tree, noscript=True, links=False).characters
+    in_links = _text(tree, noscript=True).characters - unlinked
+    heading = tree.document.query_selector("h1, h2")
+    signs = Signs(
+        title=content.title,
+        heading=" ".join(heading.text.split()) if heading else "",
+        blocks=content.blocks,
+        own_characters=max(content.body.characters - in_links, min(unlinked, content.body.characters)),
+        refresh=metadata.refresh,
+        has_scripts="<script" in markup.lower(),
+        has_login_form="password" in markup and _has_login_form(parse_html(markup)),
+    )
+    return wall(signs)
+
+
+def _has_login_form(tree: Any) -> bool:
+    """Other than the box that a site has on all of its pages."""
+    selector = "input[type=password]:not(:is(header, nav, aside, footer, dialog, [role=dialog]) *)"
+    return tree.document.query_selector(selector) is not None
+
+
+def _own_url(markup: str, metadata: Metadata) -> str:
     if saved := _SAVED_FROM.search(markup, 0, 2000):
         url = saved[1] if ":/" in saved[1] or saved[1].startswith("about:") else f"http://{saved[1]}"
-    elif canonical := document.query_selector('head link[rel="canonical"][href]'):
-        url = canonical["href"].strip()
     else:
-        return ""
+        url = metadata.canonical_url
     return urls.public(url) if urls.is_web(url) else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from urllib.parse import quote, unquote
 
@@ -53,8 +53,8 @@ def _addressed_links(document: Document, content: Content) -> Iterator[tuple[str
             yield from ((base.resolve(reference), anchor) for base in others)
 
 
-def _hashes(addresses: Iterable[str]) -> Ints:
-    return unique_hashes(map(urls.key, addresses))
+def _hashes(addresses: Collection[str]) -> Ints:
+    return unique_hashes(map(urls.key, addresses)) ^ np.fromiter(map(urls.spelling, addresses), np.int64)
 
 
 def gather_links(pages: Sequence[tuple[Document, Content]]) -> Links:
@@ -81,7 +81,7 @@ def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:
         )
     ]
     hashes = np.full(len(listed), NO_ADDRESS, np.int64)
-    hashes[np.fromiter(map(bool, listed), bool)] = _hashes(filter(None, listed))
+    hashes[np.fromiter(map(bool, listed), bool)] = _hashes(list(filter(None, listed)))
     return hashes.reshape(len(documents), -1)
 
 

@@ -18,6 +18,8 @@ _UNSPACED_LETTER = re.compile("[\u0e00-\u1dff\u2e80-\ud7ff]")
 _FIRST_UNSPACED_SCRIPT = "\u0e00"
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _WITH_APOSTROPHE = re.compile(r"[A-Za-z]+'[A-Za-z]+")
+# All but the Thai and Lao letters that NFKC would take apart, after which ICU no longer knows their words.
+_NORMALISED = re.compile("[^\u0e33\u0eb3\u0edc\u0edd]+")
 _LONGEST_RUN = 2000  # ICU's dictionaries slow down on endless runs
 _REMEMBERED_PIECES = 1 << 14  # enough for a site's menus, and for the commonest words of a script that has spaces
 
@@ -33,7 +35,7 @@ def words_of(piece: str) -> list[tuple[str, int]]:
         return [(piece[1:], SPACE)]
     if _is_one_word(piece):
         return [(piece, SPACE)]
-    piece = unicodedata.normalize("NFKC", piece).replace("’", "'")
+    piece = _NORMALISED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), piece).replace("’", "'")
     words = []
     gap = SPACE
     for start in range(0, len(piece), _LONGEST_RUN):
@@ -46,9 +48,18 @@ def words_of(piece: str) -> list[tuple[str, int]]:
     return [*words, ("", STOP)] if gap == STOP else words
 
 
-def lowered_words(texts: Iterable[str]) -> list[str]:
+def lower(word: str) -> str:
+    """Python lowers İ to two characters, which no word in lower case has."""
+    return word.lower() if word.isascii() else word.replace("İ", "i").lower()
+
+
+def words_in(texts: Iterable[str]) -> list[str]:
     """The words of a few short texts, such as a query, as they would be in a page."""
-    return [word.lower() for text in texts for piece in _PIECE.findall(text) for word, _ in words_of(piece) if word]
+    return [word for text in texts for piece in _PIECE.findall(text) for word, _ in words_of(piece) if word]
+
+
+def lowered_words(texts: Iterable[str]) -> list[str]:
+    return list(map(lower, words_in(texts)))
 
 
 @lru_cache(_REMEMBERED_PIECES)

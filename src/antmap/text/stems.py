@@ -1,24 +1,32 @@
 """A word's term: lower case, stop words and stems, in one language."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import Stemmer
 
 from antmap.common.settings import Settings
-from antmap.text.pieces import lowered_words
+from antmap.text.pieces import lower, lowered_words
 from antmap.text.stop_words import FILLER, stop_words
 
 _LONGEST_TERM = 40  # letters; longer ones are hashes and encoded data
+_WITH_DOTLESS_I = ("tr", "az")
 FIRST_IDEOGRAPH = "\u3400"
 
 
-def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
+def _lowered(words: Iterable[str], language: str) -> list[str]:
+    if language in _WITH_DOTLESS_I:
+        words = (word.replace("I", "ı") for word in words)
+    return list(map(lower, words))
+
+
+def _stems(words: list[str], language: str) -> list[str]:
     try:
-        stem: Callable[[list[str]], list[str]] = Stemmer.Stemmer(language, 0).stemWords
+        stems: list[str] = Stemmer.Stemmer(language, 0).stemWords(words)
     except KeyError:
-        return list
-    return stem
+        stems = words
+    # Foreign names are spelled with either I, and few keyboards have both.
+    return [stem.replace("ı", "i") for stem in stems] if language in _WITH_DOTLESS_I else stems
 
 
 @dataclass(frozen=True)
@@ -30,8 +38,9 @@ class TermRules:
     def stop_words(self, language: str) -> frozenset[str]:
         return frozenset(self.stored_stop_words.get(language) or stop_words(language))
 
-    def terms(self, lowered: list[str], language: str) -> list[str]:
+    def terms(self, words: Iterable[str], language: str) -> list[str]:
         """The term of each word, or "" for one that says nothing."""
+        lowered = _lowered(words, language)
         stops = self.stop_words(language)
         if self.is_plain:
             stops |= set(self.ignored)
@@ -44,11 +53,11 @@ class TermRules:
             else ""
             for base in bases
         ]
-        stem = _stemmer(language)
+        stems = _stems(bases, language)
         if not self.ignored:
-            return stem(bases)
-        ignored = set(stem([max(word.split("'"), key=len) for word in self.ignored]))
-        return ["" if term in ignored else term for term in stem(bases)]
+            return stems
+        ignored = set(_stems([max(word.split("'"), key=len) for word in self.ignored], language))
+        return ["" if term in ignored else term for term in stems]
 
 
 def term_rules(settings: Settings, stored_stop_words: Mapping[str, list[str]] | None = None) -> TermRules:

@@ -1,38 +1,27 @@
 """The words of each language that say nothing about a subject."""
 
+import tomllib
 from functools import cache
+from importlib.resources import files
 
-import stopwordsiso
+_LONGEST_UNCHECKED = 3  # letters; the longer words of general lists include subjects, such as "work" and "money"
+_LAST_ALPHABET = "\u0530"  # in the scripts after Cyrillic, three letters are a whole noun
 
-# Function words only. The usual long lists drop "computer", "web" and "research", which are subjects.
-_ENGLISH = """
-a about above across after again against ago all almost along already also although always am among an and another any
-anybody anyone anything anyway are aren around as at be became because become becomes been before being below between
-beyond both but by can cannot could couldn did didn do does doesn doing don done down during each eg either else enough
-etc even ever every everybody everyone everything few for from further get gets getting got had hadn has hasn have haven
-having he hence her here hers herself him himself his how however i ie if in indeed instead into is isn it its itself
-just least less let ll many may maybe me might mine more most much must my myself neither never no nobody none nor not
-nothing now of off often on once one only onto or other others otherwise our ours ourselves out over own per perhaps
-quite rather re really s said same say says several shall she should shouldn since so some somebody someone something
-sometimes still such t than that the their theirs them themselves then there therefore these they this those though
-through throughout thus to together too toward towards under unless until up upon us ve very via was wasn we well were
-weren what whatever when whenever where whereas whether which while who whoever whom whose why will with within without
-would wouldn yes yet you your yours yourself yourselves won't ain't
-"""
+
+@cache
+def _function_words() -> dict[str, str]:
+    return tomllib.loads(files("antmap.text").joinpath("function_words.toml").read_text("utf-8"))
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """In lower case; empty for a language that has no list."""
-    if language == "en":
-        return frozenset(_ENGLISH.split())
-    return frozenset(word.lower() for word in stopwordsiso.stopwords(language))
+    if language in _function_words():
+        return frozenset(_function_words()[language].split())
+    import stopwordsiso
 
-
-@cache
-def listed_languages() -> list[str]:
-    """The languages that have a list, English first."""
-    return ["en", *sorted(set(stopwordsiso.langs()) - {"en"})]
+    listed = map(str.lower, stopwordsiso.stopwords(language))
+    return frozenset(word for word in listed if len(word) <= _LONGEST_UNCHECKED - (word >= _LAST_ALPHABET))
 
 
 # Words that stay in the vectors, where they can tell kinds of pages apart, and that would say nothing in a name.

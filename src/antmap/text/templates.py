@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Ints, mix, quick_hashes
+from antmap.common.arrays import Bools, Ints, factorise, mix, quick_hashes
 from antmap.common.kernel import kernel
+from antmap.text.reprints import is_reprinted
 from antmap.text.words import Words
 
 # A block repeats if a tenth of its site's pages have it. Small sites need at least 3 such pages, and large ones 10.
@@ -54,31 +55,41 @@ def _add_hashes(tokens: Ints, starts: Ints, lengths: Ints, hashes: Ints, keys: I
             keys[block] += hashes[tokens[place]]
 
 
-def block_keys(words: Words, word_hashes: Ints, sites: Sequence[str]) -> Ints:
-    """A hash of each block's words together with its site. All numbers are one word, as dates in a footer should be."""
+def block_hashes(words: Words, word_hashes: Ints) -> Ints:
+    """A hash of each block's words. All numbers are one word, as dates in a footer should be."""
     is_number = np.fromiter(map(str.isdigit, words.spellings), bool, len(words.spellings))
-    keys: Ints = mix(quick_hashes(sites))[words.block_pages] + words.in_title
+    keys: Ints = words.in_title.astype(np.uint64)
     _add_hashes(
         words.tokens, words.block_starts, words.block_lengths, np.where(is_number, np.uint64(1), word_hashes), keys
     )
     return keys
 
 
+def block_keys(words: Words, hashes: Ints, sites: Sequence[str]) -> Ints:
+    """Each block's hash together with its site."""
+    keys: Ints = mix(quick_hashes(sites))[words.block_pages] + hashes
+    return keys
+
+
 def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: Bools) -> Templates:
     """The blocks that repeat among the pages that are counted. `keys` has an entry for each block."""
-    names, site_numbers = np.unique(sites, return_inverse=True)
+    names, site_numbers = factorise(sites)
     site_sizes = np.bincount(site_numbers, is_counted)
     distinct, numbers = np.unique(keys, return_inverse=True)
     pages = words.block_pages
     pairs = np.sort((numbers * len(sites) + pages)[is_counted[pages]])
-    frequencies = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // len(sites), minlength=len(distinct))
+    blocks, holders = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(sites))
+    frequencies = np.bincount(blocks, minlength=len(distinct))
     sizes = np.zeros(len(distinct))
     sizes[numbers] = site_sizes[site_numbers[pages]]
     repeats = frequencies >= np.clip(_SHARE_OF_SITE * sizes, _FEWEST_PAGES, MANY_PAGES)
     is_site_wide = frequencies > sizes / 2
-    return Templates(
-        distinct[repeats], frequencies[repeats], is_site_wide[repeats], names[site_sizes >= _FEWEST_PAGES].tolist()
-    )
+    lengths = np.zeros(len(distinct), np.int64)
+    lengths[numbers] = words.block_lengths
+    lengths[is_site_wide] = 0
+    repeats &= ~is_reprinted(blocks, holders, lengths)
+    known_sites = [name for name, size in zip(names, site_sizes.tolist(), strict=True) if size >= _FEWEST_PAGES]
+    return Templates(distinct[repeats], frequencies[repeats], is_site_wide[repeats], known_sites)
 
 
 def find_template_blocks(words: Words, keys: Ints, templates: Templates) -> Bools:

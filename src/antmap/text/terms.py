@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, offsets, quick_hashes, spread_sample
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, factorise, offsets, quick_hashes, spread_sample
 from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.stems import TermRules
@@ -78,14 +78,14 @@ def _mark_used(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, la
                 is_used[language, tokens[place]] = True
 
 
-def find_terms(words: Words, lowered: list[str], languages: Sequence[str], rules: TermRules) -> Terms:
+def find_terms(words: Words, languages: Sequence[str], rules: TermRules) -> Terms:
     """The vocabulary is sorted, so that nothing depends on the order of the input."""
-    names, page_languages = np.unique(languages, return_inverse=True)
-    is_used = np.zeros((len(names), len(lowered)), bool)
+    names, page_languages = factorise(languages)
+    is_used = np.zeros((len(names), len(words.spellings)), bool)
     _mark_used(*words.kernel_parts(), page_languages, is_used)
     found = [
-        rules.terms([lowered[spelling] for spelling in np.flatnonzero(used).tolist()], language)
-        for used, language in zip(is_used, names.tolist(), strict=True)
+        rules.terms([words.spellings[spelling] for spelling in np.flatnonzero(used).tolist()], language)
+        for used, language in zip(is_used, names, strict=True)
     ]
     vocabulary = sorted(set().union(*found) - {""})
     numbers = dict(zip(vocabulary, range(len(vocabulary)), strict=True)) | {"": NO_TERM}

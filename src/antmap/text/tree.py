@@ -13,6 +13,8 @@ from antmap.text.content import NoPage
 _MANY_OPTIONS = 5000  # tags; among fewer, quadratic time does not show
 _TOO_DEEP = "*>" * limits.PAGE_NESTING + "*"
 _OPTION = re.compile(r"</?option\b[^<>]*>", re.IGNORECASE)
+_XHTML = re.compile(r"<\?xml|xhtml", re.IGNORECASE)
+_SELF_CLOSED = re.compile(r"<(?!(?:br|img|meta|link|input|hr|path)\b)(\w+)((?:\s[^<>]*)?)/>")
 
 
 @contextmanager
@@ -25,6 +27,8 @@ def parser_faults() -> Iterator[None]:
 
 
 def parse_html(markup: str) -> HTMLTree:
+    if _XHTML.search(markup, 0, 1000):
+        markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)  # to HTML, <script/> opens a script that never ends
     tags = markup.count("<")
     if tags > _MANY_OPTIONS:
         markup = _OPTION.sub("", markup)  # the parser is quadratic in these, and they have no text

@@ -1,19 +1,21 @@
 """Pages that stand in for the real one: script shells, login walls, bot checks, soft 404s and redirects."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
 
 TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/]|::|--)\s+|\s*[|｜]\s*")
 
 _SHORT = 300  # characters: too few for a page that has content beside its notice
-_MEDIUM = 2500  # room for a notice and a site's menus
+LONGEST_WALL = 800  # a notice with its advice; an article about such notices has more
+_FIRST_BLOCKS = 3  # a notice comes first, or after a logo and a greeting
+_SENTENCE_END = re.compile(r"(?<=[.!。])\s+")
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
-# These must match a whole heading, or a whole part of the title, so that an article about such pages is kept.
+# These must match a whole heading or sentence, so that an article about such pages is kept.
 _NOT_FOUND = _any_of(
     r"\W*(?:(?:oops|sorry|whoops|error|fehler|erreur|http|404|410)\W*)*(?:404|"
     r"(?:(?:the|this|that) )?(?:requested )?(?:(?:page|file|article|content|document|product) )?"
@@ -33,30 +35,48 @@ _MUST_LOG_IN = _any_of(r"(?:log|sign) ?in to (?:continue|view|see|read|access)",
 _NEEDS_SCRIPTS = _any_of(
     r"(?:enable|requires?|needs?|turn on|without) javascript", r"^loading\W*$", r"javascript is (?:required|disabled)"
 )
+_LOGIN_WALL = "a login wall; save or crawl the page while logged in"
 _REFRESH = re.compile(r"\s*[0-5]\s*[;,]\s*url", re.IGNORECASE)
 
 
-def wall(document: Any, title: str, blocks: list[str]) -> str:
-    """Why this parsed page is not the page that was wanted, or "" if it is."""
-    length = sum(map(len, blocks))
-    if length > _MEDIUM:
+@dataclass(frozen=True)
+class Signs:
+    """What a page is judged by. All but the title is of its main content."""
+
+    title: str
+    heading: str  # the first
+    blocks: list[str]
+    own_characters: int  # outside links
+    refresh: str
+    has_scripts: bool
+    has_login_form: bool
+
+
+def wall(page: Signs) -> str:
+    """Why this page is not the page that was wanted, or "" if it is."""
+    if page.own_characters > LONGEST_WALL:
         return ""
-    heading = document.query_selector("h1")
-    headings = [*TITLE_SEPARATOR.split(title), " ".join(heading.text.split())[:200] if heading else ""]
-    text = " ".join(blocks)
-    if any(map(_NOT_FOUND.fullmatch, headings)):
+    is_short = page.own_characters < _SHORT
+    notices = [page.heading, *(_SENTENCE_END.split(block)[0] for block in page.blocks[:_FIRST_BLOCKS])]
+    if is_short:
+        parts = TITLE_SEPARATOR.split(page.title)
+        # A heading of its own says what the page is, whatever a part of its title reads like.
+        if page.heading in ("", *parts) or page.own_characters < _SHORT / 3:
+            notices += parts
+    if any(map(_NOT_FOUND.fullmatch, notices)):
         return "a soft 404: the page says that it was not found"
-    if any(map(_BOT_CHECK.fullmatch, headings)):
+    if any(map(_BOT_CHECK.fullmatch, notices)):
         return "a bot check or a refusal in place of the page"
-    has_login_form = document.query_selector('input[type="password"]') is not None
-    is_called_login = any(map(_LOGIN.fullmatch, headings))
-    if (is_called_login and (has_login_form or length < _SHORT)) or (length < _SHORT and _MUST_LOG_IN.search(text)):
-        return "a login wall; save or crawl the page while logged in"
-    if length >= _SHORT:
+    if page.has_login_form and _LOGIN.fullmatch(page.heading):
+        return _LOGIN_WALL
+    if not is_short:
         return ""
-    refresh = document.query_selector('meta[http-equiv="refresh" i][content]')
-    if refresh and _REFRESH.match(refresh["content"]):
+    text = " ".join(page.blocks)
+    names = [notice for notice in notices if notice == page.heading or notice not in page.blocks]  # and no menu item
+    if any(map(_LOGIN.fullmatch, names)) or _MUST_LOG_IN.search(text):
+        return _LOGIN_WALL
+    if _REFRESH.match(page.refresh):
         return "a redirect to another page"
-    if document.query_selector("script") and (not text or _NEEDS_SCRIPTS.search(text)):
+    if page.has_scripts and (not text or _NEEDS_SCRIPTS.search(text)):
         return "an empty shell that scripts fill; save the page from a browser, or crawl with one"
     return ""
