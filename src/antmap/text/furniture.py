@@ -40,7 +40,7 @@ _WORDS = {
 _PATTERNS = {kind: re.compile(words) for kind, words in _WORDS.items()}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # These say what a post is filed under or what a layout has, and not what the element is.
-_STATE = re.compile(r"(?<!\S)(?:tag|category|has|with|no|is)[-_]\S*")
+_STATE = re.compile(r"(?<!\S)(?:tag|category|type|has|with|no|is)[-_]\S*|--\S*")
 _FOR_SCREEN_READERS = re.compile(r"sr-only|screen-reader|visually-?hidden|skip-?(?:link|to)")
 # Page builders call each part of an article "somebody-widget", so here only the start of a name counts.
 _ASIDE = re.compile(r"(?<!\S)(?:widget|(?:entry|post|article)[-_]+(?:meta|info|utility))")

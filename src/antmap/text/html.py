@@ -19,6 +19,7 @@ from antmap.text.walls import LONGEST_WALL, Signs, wall
 _NOT_TEXT = ["rt", "rp", "noframes", "noembed", "img", "area", "object", "embed", "video", "audio", "svg"]
 _NEXT_TO_NOTHING = 30  # characters beside the headline
 _PROSE_CHARACTERS = 100  # a line of prose is longer than any link's text that is kept
+_LONGEST_HEADING = 40
 _LEAST_PROSE = 300  # three sentences
 _PROSE_TO_LINKS = 4  # with more links than that, they are what the page is for
 _SAVED_FROM = re.compile(
@@ -82,6 +83,8 @@ def _without_outer_links(body: Body, links: dict[str, str]) -> Body:
     if sum(len(blocks[number]) for number in prose) < max(_LEAST_PROSE, _PROSE_TO_LINKS * linked):
         return body
     is_outer = [block in anchors and not prose[0] < number < prose[-1] for number, block in enumerate(blocks)]
+    for number in range(prose[-1] + 1, len(blocks) - 1):  # the heading of a list of teasers goes with them
+        is_outer[number] |= is_outer[number + 1] and len(blocks[number]) <= _LONGEST_HEADING
     kept = [block for block, is_dropped in zip(blocks, is_outer, strict=True) if not is_dropped]
     return Body(without_blocks(body.text, is_outer), kept)
 

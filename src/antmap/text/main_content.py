@@ -16,6 +16,7 @@ _AMPLE_ARTICLE = 1000  # beside so much, even a longer cookie notice or footer i
 _CORE_SHARE = 0.7  # of the prose; what has so much, and the headline too, is the article
 # Furniture with these shares of the prose is a wrapper, or a tag that was never closed.
 _BULK_SHARE = {Furniture.MAYBE: 0.2, Furniture.SURE: 0.6, Furniture.COMMENTS: 0.6}
+_COLUMN_TO_REST = 2  # few comments are so much longer than their post
 _MOST_LINKED_SHARE = 0.2  # of the text of such furniture; teasers have more
 
 
@@ -89,13 +90,24 @@ def _running_text(element: Any) -> int:
     return seen - linked if linked <= _MOST_LINKED_SHARE * seen else 0
 
 
+def _clear_false_comments(boxes: list[_Box]) -> None:
+    """In a forum the comments are all there is, and a newspaper calls its columns "comment"."""
+    comments = [box for box in boxes if box.kind == Furniture.COMMENTS]
+    if not comments:
+        return
+    other_prose = _weigh(boxes, lambda box: box.kind > Furniture.MAYBE)[boxes[0]]
+    runs = {box: sum(child.length for child in box.children) for box in boxes}
+    longest = max(runs, key=runs.__getitem__)
+    is_column = runs[longest] > max(_AMPLE_ARTICLE, _COLUMN_TO_REST * other_prose)
+    for box in comments:
+        if other_prose < _LEAST_PROSE or (is_column and box.element.contains(longest.element)):
+            box.kind = Furniture.NONE
+
+
 def _content_weights(boxes: list[_Box]) -> _Weights:
     """The prose in each box, without that of true furniture."""
     body = boxes[0]
-    if _weigh(boxes, lambda box: box.kind > Furniture.MAYBE)[body] < _LEAST_PROSE:
-        for box in boxes:  # in a forum, the comments are all there is
-            if box.kind == Furniture.COMMENTS:
-                box.kind = Furniture.NONE
+    _clear_false_comments(boxes)
     prose = _weigh(boxes, lambda box: box.kind == Furniture.COMMENTS)
     is_ample = _weigh(boxes, lambda box: box.kind != Furniture.NONE)[body] >= _AMPLE_ARTICLE
     in_make: Counter[object] = Counter()
@@ -115,13 +127,27 @@ def _content_weights(boxes: list[_Box]) -> _Weights:
     return _weigh(boxes, furniture.__contains__)
 
 
+def _holds_data(element: Any, least: float) -> bool:
+    """Whether it has so many characters in tables and lists of terms, which are content and have no paragraphs."""
+    if furniture_kind(element):
+        return False
+    tables = [element] if element.tag in ("table", "dl") else element.query_selector_all("table, dl").values()
+    return _characters(tables) >= least
+
+
 def _article(body: _Box, weights: _Weights, around_headline: set[Any]) -> _Box:
     """The innermost box that has the core of the prose, and the headline or else a tag that says what it is."""
     article = box = body
-    while box.children and weights[body] >= _LEAST_ARTICLE:
-        makes = [child.make for child in box.children if weights[child]]
-        box = max(box.children, key=weights.__getitem__)
+    while box.children and weights[body] >= _AMPLE_ARTICLE:  # with less, a list or a picture may be the content
+        parent = box
+        makes = [child.make for child in parent.children if weights[child]]
+        box = max(parent.children, key=weights.__getitem__)
         if weights[box] < _CORE_SHARE * weights[body] or makes.count(box.make) > 1:
+            break
+        siblings = (child for child in parent.element.children.values() if child != box.element)
+        if parent.element.query_selector("table, dl") and any(
+            _holds_data(sibling, (1 - _CORE_SHARE) * weights[body]) for sibling in siblings
+        ):
             break
         is_declared = box.element.tag == "main" or box.element.get_attribute("role") == "main"
         if box.element in around_headline or (is_declared and not around_headline):
@@ -136,15 +162,6 @@ def _is_bulk(element: Any, kind: Furniture, prose: int) -> bool:
     return len(element.text) >= least and _running_text(element) >= least
 
 
-def _narrow(body: Any, article: Any, rest: Any, prose: int) -> None:
-    """Move all but the article to `rest`, unless the paragraphs were only a small part of the page's text."""
-    if prose < _AMPLE_ARTICLE and _running_text(body) * _CORE_SHARE > _characters([article]):
-        return
-    article.remove()
-    rest.append(*body.child_nodes.values())
-    body.append(article)
-
-
 def remove_furniture(tree: Any, headline: Any) -> Any:
     """Leave only the main content in a tree's body. Returns an element that holds all the rest."""
     body = tree.body
@@ -155,7 +172,9 @@ def remove_furniture(tree: Any, headline: Any) -> Any:
     article = _article(boxes[0], weights, around_headline)
     rest = tree.create_element("div")
     if article is not boxes[0]:
-        _narrow(body, article.element, rest, prose)
+        article.element.remove()
+        rest.append(*body.child_nodes.values())
+        body.append(article.element)
     is_content = {box.element: weights[box] > 0 for box in boxes} | dict.fromkeys(around_headline, True)
     removed = None
     for element in body.query_selector_all(CANDIDATES).values():

@@ -11,7 +11,7 @@ NO_WIDGETS: Ints = np.zeros(0, np.uint64)
 
 _LEAST_SITES = 5  # fewer may well quote one source
 _LEAST_WORDS = 6  # longer than most headings, which tell what kind of page they head
-_MOST_SHARED = 0.2  # of a page's words; a story from a news agency shares more with other sites
+_MOST_SHARED = 0.5  # of a page's words; a story from a news agency shares more with other sites
 _PROSE_WORDS = 25  # a paragraph
 
 
