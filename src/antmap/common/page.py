@@ -51,6 +51,8 @@ class Document:
     is_file: bool = False  # the id is a path, to which other files may link
     is_capture: bool = False  # from a web archive, which may hold the same URL at other dates
     payload_digest: str = ""  # by which a revisit record names the capture that it repeats
+    refers_to: tuple[str, str] | None = None  # or by its URL and date; without a date, the latest before the revisit
+    indexed_path: str | None = None  # the page that it names, if it is a row of what may be a site's search index
     is_numbered: bool = False  # it came without an id, and has the number of its row
     token: str = ""  # a hash of what was dropped from its URL and may have chosen the page
     raw_url: str = ""  # a hash of its URL, if anything was dropped from that

@@ -12,7 +12,8 @@ from antmap.common.urls import without_credentials
 from antmap.common.wording import first_few
 from antmap.evaluation.scores import Evaluation, score
 from antmap.records.pages import Pages
-from antmap.sources.rows import BadRow, cell_text
+from antmap.sources.cells import cell_text
+from antmap.sources.rows import BadRow
 from antmap.sources.tables.delimited import delimited_rows
 from antmap.sources.tables.header import under_header
 from antmap.sources.tables.workbook import read_sheets

@@ -14,7 +14,9 @@ from antmap.common import urls
 from antmap.common.errors import AntmapWarning, UsageError
 from antmap.common.page import Document, Entry, NonPage, Notice, Skip
 from antmap.common.settings import ReadOptions
+from antmap.reading.revisits import repeated_captures
 from antmap.reading.screening import screened
+from antmap.reading.search_index import index_entries
 from antmap.sources.source import Source
 
 READ_AND_SKIPPED = 200  # the status of a capture that the server gave, and that is no page
@@ -122,6 +124,7 @@ class Ledger:
         """
         self._check_kept_columns()
         self._drop_saved_parts()
+        self._drop_search_indexes()
         self.reject(self._resolve_revisits())
         self.reject(self._outside_dates())
         self._clear_session_tokens()
@@ -155,16 +158,18 @@ class Ledger:
             and (page.document.source, page.own_id[: folder.start()]) in saved
         )
 
+    def _drop_search_indexes(self) -> None:
+        entries = index_entries([page.document for page in self.admitted])
+        self.reject((self.admitted[position], reason) for position, reason in entries)
+
     def _resolve_revisits(self) -> Iterator[tuple[Admitted, str]]:
-        originals = (
-            page for page in self.admitted if page.document.payload_digest and page.document.format != "revisit"
-        )
-        bodies = {page.document.payload_digest: page.body for page in originals}
-        for page in self.admitted:
-            if page.document.format == "revisit":
-                page.body = bodies.get(page.document.payload_digest, -1)
-                if page.body < 0:
-                    yield page, f"a revisit on {page.document.date} that repeats a capture which is not among the pages"
+        for position, original in repeated_captures([page.document for page in self.admitted]):
+            page = self.admitted[position]
+            if original is None:
+                page.body = -1
+                yield page, f"a revisit on {page.document.date} that repeats a capture which is not among the pages"
+            else:
+                page.body = self.admitted[original].body
 
     def _outside_dates(self) -> Iterator[tuple[Admitted, str]]:
         if any(options.since or options.until for options in self.options):
@@ -232,6 +237,8 @@ def without_body(document: Document) -> Document:
         is_file=document.is_file,
         is_capture=document.is_capture,
         payload_digest=document.payload_digest,
+        refers_to=document.refers_to,
+        indexed_path=document.indexed_path,
         is_numbered=document.is_numbered,
         token=document.token,
         raw_url=document.raw_url,

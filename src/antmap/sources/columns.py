@@ -3,60 +3,46 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from antmap.common.errors import UsageError
-from antmap.common.settings import Columns
+from antmap.common.page import Format
+from antmap.common.settings import COLUMN_ROLES, Columns
+from antmap.sources.cells import cell_text
+from antmap.sources.column_names import BODY_ROLES, Usual, fold, is_part_of_links, usual
+from antmap.sources.nested import flattened, may_nest, wrappers
 
-# For each role, its usual names in ranks. Two names of the best rank present are ambiguous for text and HTML.
-_USUAL_NAMES = {
-    "text": (
-        "text",
-        "content body fulltext plaintext bodytext pagetext maintext textcontent pagecontent maincontent rawtext "
-        "articletext articlebody article contents markdown document",
-        "snippet description metadescription abstract summary excerpt",
-    ),
-    "html": ("html", "rawhtml bodyhtml htmlbody contenthtml htmlcontent pagehtml pagesource"),
-    "url": ("url", "address pageurl uri permalink", "link href"),
-    "title": ("title", "pagetitle titletag metatitle headline", "h1 subject"),
-    "id": ("id", "docid documentid pageid"),
-    "date": ("date", "capturedate crawldate crawltimestamp crawledat fetchedat timestamp"),
-    "links": ("links", "outlinks"),
-    "status": ("statuscode httpstatus httpstatuscode",),
-}
-_RANKS = {
-    name: (role, rank)
-    for role, ranks in _USUAL_NAMES.items()
-    for rank, names in enumerate(ranks)
-    for name in names.split()
-}
-_CONTENT_ROLES = ("text", "html", "title")
+_HELPING_ROLES = ("success", "error", "path")  # their names are too common to mark a header, or to be listed
+_LONGEST_NAME = 100
 # A scheme, a path, or a host name; no postal, e-mail or IP address.
 _URL_LIKE = re.compile(r"[a-z][a-z0-9+.-]*://|/\S*$|(?:[\w-]+\.)+[a-z]{2,}(?:[:/?]\S*)?$", re.IGNORECASE)
 _MEDIA_TYPE = re.compile(r"(?:text|image|application)/[\w.+-]+(?:;.{0,40})?")
-
-
-def _fold(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def _usual(name: str) -> tuple[str, int] | None:
-    # SEO crawlers number their columns: "Title 1", "H1-1".
-    return _RANKS.get(_fold(name)) or _RANKS.get(_fold(name).removesuffix("1"))
+_COUNT = re.compile(r"\d[\d,.]*")
 
 
 def _given(columns: Columns) -> dict[str, str]:
-    roles = {"text": columns.text, "html": columns.html, "url": columns.url, "title": columns.title, "id": columns.id}
-    return {role: name for role, name in roles.items() if name}
+    return {role: name for role in COLUMN_ROLES if (name := getattr(columns, role))}
 
 
-def header_score(cells: Iterable[str], columns: Columns) -> int:
-    """How many cells of a row are names that a header would hold."""
-    given = {_fold(name) for name in (*_given(columns).values(), *columns.keep)}
-    return sum(len(cell) < 100 and (_fold(cell) in given or _usual(cell) is not None) for cell in cells)
+def chosen_names(columns: Columns) -> tuple[str, ...]:
+    """All the columns that the user has named."""
+    return (*_given(columns).values(), *columns.keep)
+
+
+def role_by_name(name: str, columns: Columns) -> str:
+    """What a column of this name would hold, or "kept"; "" if the name says nothing."""
+    if len(name) >= _LONGEST_NAME:
+        return ""
+    for role, given in _given(columns).items():
+        if fold(name) == fold(given):
+            return role
+    if (found := usual(name)) and found.role not in _HELPING_ROLES:
+        return found.role
+    return "kept" if any(fold(name) == fold(kept) for kept in columns.keep) else ""
 
 
 def _find(name: str, names: list[str]) -> str | None:
-    return name if name in names else next((other for other in names if _fold(other) == _fold(name)), None)
+    return name if name in names else next((other for other in names if fold(other) == fold(name)), None)
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -70,51 +56,117 @@ class Roles:
 
     names: dict[str, str]
     kept: dict[str, str]
+    bodies: list[tuple[str, Format]]  # the first of these columns that is not empty holds a row's text
+    links: list[str]
 
     @property
     def has_content(self) -> bool:
-        return any(role in self.names for role in _CONTENT_ROLES)
-
-    def describe(self) -> str:
-        used = ", ".join(f"{role} from {name!r}" for role, name in self.names.items())
-        return used if "text" in self.names or "html" in self.names else f"titles only, no text; {used}"
+        return bool(self.bodies) or "title" in self.names
 
 
-def assign_roles(row: Mapping[str, object], columns: Columns, ignored: Collection[str] = ()) -> Roles:
-    """The roles of the columns that `row` has. The `ignored` ones get none by their name alone."""
-    names = list(row)
+def describe_roles(found: Iterable[Roles]) -> str:
+    names = {role: name for roles in found for role, name in roles.names.items() if role not in _HELPING_ROLES}
+    used = ", ".join(f"{role} from {name!r}" for role, name in names.items())
+    return used if any(role in names for role in BODY_ROLES) else f"titles only, no text; {used}"
+
+
+class RoleFinder:
+    """Finds the roles once for each set of columns, since rows of JSON need not all have the same."""
+
+    def __init__(self, columns: Columns, ignored: Collection[str] = ()) -> None:
+        """The `ignored` columns get no role by their name alone."""
+        self._columns = columns
+        self._chosen = chosen_names(columns)
+        self._ignored = ignored
+        self._nesting: dict[tuple[str, ...], list[str]] = {}
+        self.known: dict[tuple[str, ...], Roles] = {}
+
+    def __call__(self, row: Mapping[str, Any]) -> tuple[Mapping[str, Any], Roles]:
+        """The row with its nested fields as columns, and their roles."""
+        names = tuple(row)
+        nesting = self._nesting.get(names)
+        if nesting is None:
+            nesting = self._nesting[names] = [name for name in names if may_nest(name, self._chosen)]
+        if nesting and (flat := flattened(row, nesting, self._chosen)) is not row:
+            row = flat
+            names = tuple(row)
+        roles = self.known.get(names)
+        if roles is None:
+            roles = self.known[names] = _assign_roles(list(names), self._columns, {*self._ignored, *wrappers(row)})
+        return row, roles
+
+
+def with_nested_fields(row: Mapping[str, Any], columns: Columns) -> Mapping[str, Any]:
+    chosen = chosen_names(columns)
+    return flattened(row, [name for name in row if may_nest(name, chosen)], chosen)
+
+
+def _assign_roles(names: list[str], columns: Columns, ignored: Collection[str]) -> Roles:
     given = _given(columns)
+    if "date" in given:  # the option is for the date of publication
+        given["published"] = given.pop("date")
     roles = {role: found for role, name in given.items() if (found := _find(name, names))}
-    taken = {*roles.values(), *ignored}
-    decided = {*given, *(("text", "html") if columns.text or columns.html else ())}
-    candidates: dict[str, list[tuple[int, str]]] = {}
+    decided = {*given, *(BODY_ROLES if columns.text or columns.html else ())}
+    candidates: dict[str, dict[str, Usual]] = {}
     for name in names:
-        usual = _usual(name)
-        value = row[name]
-        # Some crawlers' exports call the media type "Content".
-        is_media_type = isinstance(value, str) and _MEDIA_TYPE.fullmatch(value)
-        if usual and usual[0] not in decided and name not in taken and not is_media_type:
-            candidates.setdefault(usual[0], []).append((usual[1], name))
-    if "html" in candidates:  # a whole page says more than its summary
-        candidates["text"] = [pair for pair in candidates.get("text", []) if pair[0] < 2]
-    for role, ranked in candidates.items():
-        best = [name for rank, name in ranked if rank == min(ranked)[0]]
+        meaning = usual(name)
+        if meaning and meaning.role not in decided and name not in ignored:
+            is_free = name not in roles.values() or (meaning.role == "date" and name == roles.get("published"))
+            if is_free:
+                candidates.setdefault(meaning.role, {})[name] = meaning
+    # A whole page says more than its summary.
+    summaries = candidates.pop("summary", {})
+    if summaries and not any(role in candidates for role in BODY_ROLES):
+        candidates = {"text": summaries} | candidates
+    for role, meanings in candidates.items():
+        best = [name for name, meaning in meanings.items() if meaning == min(meanings.values())]
         if len(best) > 1 and role in ("text", "html"):
             raise UsageError(f"the {role} could be in any of the columns {_listed(best)}; choose with --{role}-column")
-        if best:
-            roles[role] = best[0]
-    return Roles(roles, {name: found for name in columns.keep if (found := _find(name, names))})
+        roles[role] = best[0]
+    if "date" in roles and "published" not in roles and "published" not in given:
+        date_name = usual(roles["date"])
+        if date_name and date_name.rank == 0:  # "date" alone does not say of what
+            roles["published"] = roles["date"]
+    kept = {name: found for name in columns.keep if (found := _find(name, names))}
+    links = [name for name in names if name == roles.get("links") or is_part_of_links(name)]
+    return Roles(roles, kept, _bodies(roles, candidates.get("markdown", {})), links)
 
 
-def false_addresses(rows: Sequence[Mapping[str, object]]) -> list[str]:
-    """The columns that have one of a URL's less certain names, such as Address, and mostly hold something else."""
+def _bodies(roles: dict[str, str], markdown_names: dict[str, Usual]) -> list[tuple[str, Format]]:
+    """`text`, then Markdown, then text of another name, which beside Markdown is often a copy of it, then HTML."""
+    bodies: list[tuple[str, Format]] = [
+        (name, "markdown") for name in sorted(markdown_names, key=markdown_names.__getitem__)
+    ]
+    if name := roles.get("text"):
+        meaning = usual(name)
+        is_markdown = meaning is not None and meaning.role == "markdown"
+        position = 0 if meaning == Usual("text", 0, 0) else len(bodies)
+        bodies.insert(position, (name, "markdown" if is_markdown else "text"))
+    if name := roles.get("html"):
+        bodies.append((name, "html"))
+    return bodies
+
+
+def misleading_names(rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """The columns whose cells show that they do not hold what their usual name says."""
+    meanings = {name: meaning for name in {name for row in rows for name in row} if (meaning := usual(name))}
+    roles = {meaning.role for meaning in meanings.values()}
+    ids_are_urls = "url" in roles and "id" not in roles
     found = []
-    for name in {name for row in rows for name in row}:
-        usual = _usual(name)
-        if usual and usual[0] == "url" and usual[1] > 0:
-            cells = [cell.strip() for row in rows if isinstance(cell := row.get(name), str) and cell.strip()]
-            if 2 * sum(bool(_URL_LIKE.match(cell)) for cell in cells) <= len(cells):
-                found.append(name)
+    for name, (role, _, rank) in meanings.items():
+        if role not in ("url", "text", "links", "published"):
+            continue
+        cells = [cell for row in rows if (cell := cell_text(row.get(name)).strip())]
+        if role == "url":  # an Address may be a street's
+            is_misleading = rank > 0 and 2 * sum(bool(_URL_LIKE.match(cell)) for cell in cells) <= len(cells)
+        elif role == "text":  # some crawlers call the media type "Content"
+            is_misleading = 2 * sum(bool(_MEDIA_TYPE.fullmatch(cell)) for cell in cells) > len(cells)
+        elif role == "links":  # and the number of links "Outlinks"
+            is_misleading = (rank > 0 or ids_are_urls) and all(map(_COUNT.fullmatch, cells)) and bool(cells)
+        else:  # `published` may say whether, and not when
+            is_misleading = bool(cells) and {cell.lower() for cell in cells} <= {"true", "false", "yes", "no", "0", "1"}
+        if is_misleading:
+            found.append(name)
     return found
 
 
@@ -125,7 +177,7 @@ def without_absent(columns: Columns, rows: Sequence[Mapping[str, object]], optio
     return replace(columns, **dict.fromkeys(absent))  # type: ignore[arg-type]
 
 
-def check_columns(names: list[str], found: list[Roles], columns: Columns) -> None:
+def check_columns(names: list[str], found: Iterable[Roles], columns: Columns) -> None:
     """Stop if the table lacks a column that was asked for, or has none with words."""
     for role, name in _given(columns).items():
         if not _find(name, names):

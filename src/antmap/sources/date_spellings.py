@@ -73,7 +73,7 @@ class Reading(NamedTuple):
 def readings(text: str) -> list[Reading]:
     """Every day or time that `text` may mean: none if it is no date, and two for 01/02/2024."""
     text = text.strip()
-    if len(text) > _LONGEST_SPELLING:
+    if not text or len(text) > _LONGEST_SPELLING:
         return []
     if moment := _machine_spelling(text):
         return [Reading(moment)] if moment.year in _YEARS else []

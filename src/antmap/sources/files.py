@@ -1,6 +1,7 @@
 """One file of any kind, handed to the reader for that kind."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -11,10 +12,19 @@ from antmap.common.page import Entry, NonPage
 from antmap.sources import kinds
 from antmap.sources.bookmarks import read_bookmarks
 from antmap.sources.mhtml import read_mhtml
-from antmap.sources.packed import tar_members, zip_members
+from antmap.sources.packed import tar_members, zip_kind, zip_members
 from antmap.sources.place import Place
-from antmap.sources.streams import READ_ERRORS, Stream, Unreadable, decompressed, describe, read_up_to, with_head
-from antmap.sources.tables import read_delimited, read_json, read_parquet, read_workbook
+from antmap.sources.streams import (
+    READ_ERRORS,
+    Stream,
+    Unreadable,
+    decompressed,
+    describe,
+    read_up_to,
+    seekable,
+    with_head,
+)
+from antmap.sources.tables import read_delimited, read_json, read_parquet, read_wordpress, read_workbook
 from antmap.sources.warc import read_arc, read_warc
 
 _READERS = {
@@ -25,9 +35,12 @@ _READERS = {
     "mhtml": read_mhtml,
     "parquet": read_parquet,
     "warc": read_warc,
+    "wordpress": read_wordpress,
     "workbook": read_workbook,
 }
 _ARCHIVES = {"zip": zip_members, "tar": tar_members}
+# Titles such as ".NET basics" and "...and so on" start with a dot too.
+_HIDDEN = re.compile(r"(?:^|/)(?:\.(?!\.\.|NET(?![A-Za-z]))|__MACOSX(?:/|$))")
 
 
 def is_excluded(path: str, globs: tuple[str, ...]) -> bool:
@@ -37,7 +50,7 @@ def is_excluded(path: str, globs: tuple[str, ...]) -> bool:
 
 def left_out(place: Place) -> NonPage | None:
     """Why a file or folder inside a folder or archive is not even opened."""
-    if any(name.startswith(".") or name == "__MACOSX" for name in place.id.split("/")):
+    if _HIDDEN.search(place.id):
         return NonPage("hidden files and folders")
     if is_excluded(place.id, place.options.exclude):
         return NonPage("excluded")
@@ -68,8 +81,14 @@ def _read(stream: Stream, place: Place, claimed: str) -> Iterator[Entry]:
         yield from _read_compressed(head, kinds.sniff(inner_head.read(512) or b"", claimed), stream, place, claimed)
         return
     kind = kinds.sniff(head, claimed)
+    if kind == "zip":
+        stream = seekable(stream)
+        kind = zip_kind(stream)
+        stream.seek(0)
     if not place.is_named and kinds.is_own_output(head):
         yield NonPage(kinds.OWN_OUTPUT)
+    elif not place.is_named and kinds.holds_crawler_settings(place.id, head):
+        yield NonPage(kinds.CRAWLER_FILES)
     elif format := kinds.page_format(kind):
         body = read_up_to(stream, limits.PAGE_BYTES)
         if body is None:

@@ -3,12 +3,13 @@
 import io
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fastwarc.stream_io import BrotliReader, ChunkedReader
 
 from antmap.common import limits
-from antmap.sources.streams import READ_ERRORS, Unreadable, decompressed, read_up_to
+from antmap.sources.streams import GZIP_MAGIC, Unreadable, UntilFault, decompressed, read_up_to
 
 _STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
@@ -17,6 +18,8 @@ _HEADER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,8} *(;[^\r\n]*)?\r\n")
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS  # how zlib is told to expect gzip
+_DAMAGED = "its compressed body is cut short or damaged"
 
 
 @dataclass(frozen=True)
@@ -41,19 +44,42 @@ def parse_response(message: bytes, start: int = 0) -> Response:
 
 
 def decode_body(body: bytes, headers: dict[str, str]) -> bytes:
-    """The body without its transfer and content encodings. One that does not fit its header is taken as it is."""
+    """The body without its transfer and content encodings. Raises `Unreadable` unless all of it is there."""
+    decoded, fault = salvage_body(body, headers)
+    if fault:
+        raise Unreadable(f"{_DAMAGED}: {fault}")
+    return decoded
+
+
+def salvage_body(body: bytes, headers: dict[str, str]) -> tuple[bytes, str]:
+    """As much of the body as can be decoded, and why that is not all, or "".
+
+    A body that does not fit its headers is taken as it is.
+    """
     if "chunked" in headers.get("transfer-encoding", "").lower() and _CHUNK_SIZE.match(body):
-        body = _read_or_keep(ChunkedReader(io.BytesIO(body)), body)
-    encoding = headers.get("content-encoding", "").lower()
+        body = _read_within_limit(UntilFault(ChunkedReader(io.BytesIO(body)))) or body
     if contents := decompressed(body, io.BytesIO(body)):
-        body = _within_limit(read_up_to(contents, limits.PAGE_BYTES))
-        if contents.fault:
-            raise Unreadable(f"its compressed body is cut short or damaged: {contents.fault}")
-    elif encoding == "br":
-        body = _read_or_keep(BrotliReader(io.BytesIO(body)), body)
-    elif encoding == "deflate":
-        body = _inflate(body)
-    return body
+        decoded = _read_within_limit(contents)
+        if contents.fault and not decoded:
+            raise Unreadable(f"{_DAMAGED}: {contents.fault}")
+        # Servers append line ends and comments to a whole gzip body.
+        is_whole = not contents.fault or (body.startswith(GZIP_MAGIC) and _inflate(body, _GZIP_WINDOW)[1])
+        return decoded, "" if is_whole else contents.fault
+    for decoded, is_whole in _attempts(body, headers.get("content-encoding", "").lower()):
+        # These formats have no mark, and a plain body may decode to a few bytes by chance.
+        if decoded and (is_whole or len(decoded) > len(body)):
+            return decoded, "" if is_whole else "it ends too early"
+    return body, ""
+
+
+def _attempts(body: bytes, encoding: str) -> Iterator[tuple[bytes, bool]]:
+    """What each way to undo the encoding gives, and whether it came to a proper end."""
+    if encoding == "br":
+        contents = UntilFault(BrotliReader(io.BytesIO(body)))
+        yield _read_within_limit(contents), not contents.fault
+    elif encoding == "deflate":  # servers send it with and without its wrapper
+        yield _inflate(body, zlib.MAX_WBITS)
+        yield _inflate(body, -zlib.MAX_WBITS)
 
 
 def _within_limit(body: bytes | None) -> bytes:
@@ -62,20 +88,13 @@ def _within_limit(body: bytes | None) -> bytes:
     return body
 
 
-def _read_or_keep(reader: object, body: bytes) -> bytes:
+def _read_within_limit(contents: UntilFault) -> bytes:
+    return _within_limit(read_up_to(contents, limits.PAGE_BYTES))
+
+
+def _inflate(body: bytes, window: int) -> tuple[bytes, bool]:
+    inflater = zlib.decompressobj(window)
     try:
-        return _within_limit(read_up_to(reader, limits.PAGE_BYTES)) or body
-    except READ_ERRORS:
-        return body
-
-
-def _inflate(body: bytes) -> bytes:
-    for window in zlib.MAX_WBITS, -zlib.MAX_WBITS:  # servers send deflate with and without its wrapper
-        inflater = zlib.decompressobj(window)
-        try:
-            inflated = _within_limit(inflater.decompress(body, limits.PAGE_BYTES + 1))
-        except zlib.error:
-            continue
-        if inflater.eof:
-            return inflated
-    return body
+        return _within_limit(inflater.decompress(body, limits.PAGE_BYTES + 1)), inflater.eof
+    except zlib.error:
+        return b"", False

@@ -13,6 +13,7 @@ CRAWLER_FILES = "crawler's own files"
 OWN_OUTPUT = "antmap's own files"
 OFFICE = "office"
 BINARY = "binary"
+DATA = "data"
 
 _SUFFIXES = {
     "html": "html htm xhtml xht shtml",
@@ -24,8 +25,8 @@ _SUFFIXES = {
     "json": "json jsonl ndjson jl",
     "workbook": "xlsx xlsm xls xlsb ods",
     "warc": "warc wet",
-    OFFICE: "doc docx odt rtf ppt pptx odp epub pages ps webarchive 7z rar",
-    IMAGES: "png jpg jpeg gif webp avif svg svgz ico bmp tif tiff heic",
+    OFFICE: "doc docx docm dotx odt ott odg rtf ppt pptx pps ppsx odp epub pages numbers ps webarchive 7z rar",
+    IMAGES: "png jpg jpeg gif webp avif svg svgz ico bmp tif tiff heic xpm xbm pbm pgm ppm pnm eps",
     SCRIPTS: "js mjs cjs ts css scss less map wasm py pyc sh download",
     MEDIA: "mp3 mp4 m4a m4v mov avi wav ogg webm flac swf woff woff2 ttf otf eot",
     OTHER: "xml rss atom rdf xsl ics webmanifest ini toml yaml yml lock inv db sqlite exe dll so jar apk cdx cdxj",
@@ -58,11 +59,30 @@ _HTML_TAG = re.compile(r"<(?:html|head|title|body|h[1-6]|p|div|br|table|ul|a\s+h
 _MHTML = re.compile(r"^content-type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
 _CODE_MARK = re.compile(r'[{}]|;(?!\s)|":|\(\)')
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
-_CRAWLER_FILE = re.compile(
-    r"(?:^|/)(?:robots\.txt|hts-log\.txt|hts-cache/.*|cookies\.txt|wget-log(?:\.\d+)?|sitemap[^/]*\.xml(?:\.gz)?)$"
+_PROLOGUE = re.compile(
+    r"(?:\s*(?:<\?.*?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>))*+\s*", re.DOTALL | re.IGNORECASE
 )
+_ROOT_ELEMENT = re.compile(r"<([a-zA-Z_][\w:.-]*)(\s[^<>]*)?/?>")
+_ANY_TAG = re.compile(r"</?[a-zA-Z_][\w:.-]*(?:\s[^<>]*)?/?>")
+_TEXT_IMAGE = re.compile(r"\s*(?:/\* XPM \*/|! XPM2|#define \w*width \d|P[1-3]\s+(?:#.*\s+)*\d+\s+\d+\s|#FIG \d)")
+_TEXT_OFFICE = re.compile(r"\{\\rtf\d|%!PS")
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_ONLY_A_MEDIA_TYPE = re.compile(r"application/[\w.+-]+\s*")  # the file `mimetype` of an unpacked office file
+_SITEMAP = r"sitemap[^/]*\.xml(?:\.gz)?"
+_FOR_CRAWLERS = re.compile(rf"^/robots\.txt$|/{_SITEMAP}$")
+_CRAWLER_FILE = re.compile(rf"(?:^|/)(?:hts-log\.txt|hts-cache/.*|wget-log(?:\.\d+)?|{_SITEMAP})$")
+# An essay or a recipe may have these names, so the file must also have such a line, or be an error page or empty.
+_CRAWLER_LINES = {
+    "robots.txt": re.compile(r"^\s*(?:user-agent|disallow|allow|sitemap)\s*:", re.IGNORECASE | re.MULTILINE),
+    "cookies.txt": re.compile(
+        r"HTTP Cookie File|\t(?:TRUE|FALSE)\t|^(?:(?:Set-)?Cookie\d?:\s*)?[\w.-]+=\S|\A\s*[\[{]",
+        re.IGNORECASE | re.MULTILINE,
+    ),
+}
+_ONLY_COMMENTS = re.compile(r"(?:\s*#.*)*+\s*")
 _OWN_OUTPUT = re.compile(
-    r"\W*(?:id\W+url\W+title\W+topic\W+topic_name|topic\W+subtopic\W+name\W+pages|id\W+reason\W+source)\b"
+    r"\W*(?:id\W+url\W+title\W+topic\W+topic_name\W+subtopic\W+subtopic_name\W+confidence"
+    r"|topic\W+subtopic\W+name\W+pages|id\W+reason\W+source\"?(?=[\r\n]|$))"
     r'|.{0,200}<meta name="generator" content="antmap',
     re.DOTALL,
 )
@@ -84,6 +104,19 @@ def media_kind(content_type: str) -> str:
 
 def is_crawler_file(path: str) -> bool:
     return _CRAWLER_FILE.search(path) is not None
+
+
+def is_for_crawlers(url_path: str) -> bool:
+    return _FOR_CRAWLERS.search(url_path) is not None
+
+
+def holds_crawler_settings(path: str, head: bytes) -> bool:
+    """Whether a robots.txt or a cookies.txt is what its name says."""
+    lines = _CRAWLER_LINES.get(path.rpartition("/")[2])
+    if lines is None:
+        return False
+    text = markup(head)
+    return bool(lines.search(text) or _ONLY_COMMENTS.fullmatch(text) or looks_like_html(text))
 
 
 def is_own_output(head: bytes) -> bool:
@@ -126,7 +159,42 @@ def sniff(head: bytes, claimed: str) -> str:
         return BINARY if claimed else OTHER
     if claimed in ("", "html") and not text.lstrip().startswith("<") and _MHTML.search(text[:2000]):
         return "mhtml"
+    if claimed in ("", "html", "text", OTHER) and (kind := _kind_that_is_no_prose(text, claimed)):
+        return kind
     return claimed or _unlabelled_kind(text)
+
+
+def _kind_that_is_no_prose(text: str, claimed: str) -> str:
+    """Images, documents and data that are written as text, which servers and names may call plain text; or ""."""
+    prologue = _PROLOGUE.match(text)
+    root = _ROOT_ELEMENT.match(text, prologue.end() if prologue else 0)
+    if root and root[1] == "rss" and "wordpress.org/export/" in root[0]:
+        return "wordpress"
+    if claimed == OTHER:
+        return ""
+    if _TEXT_IMAGE.match(text):
+        return IMAGES
+    if _TEXT_OFFICE.match(text):
+        return OFFICE
+    if root and _is_xml(text, root, claimed):
+        return IMAGES if root[1] == "svg" else DATA if claimed else OTHER
+    if claimed and _JSON_START.match(text) and len(_CODE_MARK.findall(text)) > 1:
+        return DATA
+    return OTHER if _ONLY_A_MEDIA_TYPE.fullmatch(text) else ""
+
+
+def _is_xml(text: str, root: re.Match[str], claimed: str) -> bool:
+    if root[1].lower() == "html" or _HTML_TAG.match(root[0]):
+        return False
+    if text.lstrip().startswith("<?xml"):
+        return True
+    # A part of an HTML page may start with an icon, or with an element of its own.
+    if root[1] == "svg":
+        return not _HTML_TAG.search(text.replace("<title", ""))
+    if "xmlns" in root[0]:
+        return claimed != "html" or not looks_like_html(text.replace("<title", ""))
+    is_mostly_tags = 3 * sum(map(len, _ANY_TAG.findall(text))) > len(text)
+    return claimed != "html" and is_mostly_tags and "</" in text and not looks_like_html(text)
 
 
 def _unlabelled_kind(text: str) -> str:
@@ -149,6 +217,8 @@ def no_page(kind: str, id: str, source: str) -> Entry:
     """What becomes of a kind that is not read: a skip if it may have been a document, else a count."""
     if kind == OFFICE:
         return Skip(id, "a format that antmap does not read; save it as HTML, PDF or text", source)
+    if kind == DATA:
+        return Skip(id, "XML or JSON data under the name or media type of a page", source)
     if kind == BINARY:
         return Skip(id, "binary data under the name of a page, or UTF-16 without a byte order mark", source)
     return NonPage(kind if kind in (IMAGES, SCRIPTS, MEDIA) else OTHER)

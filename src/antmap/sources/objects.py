@@ -8,8 +8,9 @@ from antmap.common import urls
 from antmap.common.errors import UsageError
 from antmap.common.page import Document, Entry, Page
 from antmap.common.settings import Columns
-from antmap.sources.dates import iso_date
-from antmap.sources.rows import Row, cell_text, read_rows
+from antmap.sources.cells import cell_text
+from antmap.sources.dates import iso_date, stated_date
+from antmap.sources.rows import Row, read_rows
 
 _USE_READ = "to read a file or folder, pass antmap.read(path)"
 
@@ -58,6 +59,7 @@ def _page_document(page: Page) -> Document:
     document = Document(
         id, "", "text", cell_text(page.text), url, cell_text(page.title), iso_date(cell_text(page.date))
     )
+    document.published = stated_date(cell_text(page.published))
     document.links = [cell_text(link) for link in page.links]
     document.kept = {name: urls.without_secrets(cell_text(value)) for name, value in page.kept.items()}
     return document

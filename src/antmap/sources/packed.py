@@ -15,10 +15,28 @@ from antmap.sources.streams import READ_ERRORS, Stream, Unreadable, UntilFault, 
 Member: TypeAlias = tuple[Stream, Place]
 
 _LINK = "a link to another file"
+# Those of Microsoft's, OpenDocument's and Apple's formats.
+_OFFICE_PARTS = ({"[Content_Types].xml"}, {"mimetype", "content.xml"}, {"Index/Document.iwa"})
+_OPEN_SPREADSHEET = b"application/vnd.oasis.opendocument.spreadsheet"
+_MEDIA_TYPE_BYTES = 100  # OpenDocument stores its media type first, and uncompressed
 
 
 def _member_place(archive: Place, name: str) -> Place:
     return archive.inside(posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/"), packed=True)
+
+
+def zip_kind(stream: Stream) -> str:
+    """Office files are zip archives too, and may have lost their extension. The stream must be able to seek."""
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            names = set(archive.namelist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return "zip"  # reading its members gives the reason
+    stream.seek(0)
+    if names & {"xl/workbook.xml", "xl/workbook.bin"} or _OPEN_SPREADSHEET in stream.read(_MEDIA_TYPE_BYTES):
+        return "workbook"
+    is_office = any(marks <= names for marks in _OFFICE_PARTS)
+    return kinds.OFFICE if is_office else "zip"
 
 
 def zip_members(stream: Stream, place: Place) -> Iterator[Member | Entry]:

@@ -3,16 +3,16 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from fastwarc.warc import ArchiveIterator
 
-from antmap.common import limits, urls
+from antmap.common import urls
 from antmap.common.page import Document, Entry, NonPage, Notice, Skip
-from antmap.sources import kinds
+from antmap.common.tokens import strip_tokens
+from antmap.common.wording import counted
+from antmap.sources.captures import LONGEST_HEAD, Record, Segments, read_capture
 from antmap.sources.dates import iso_date
-from antmap.sources.http import decode_body, parse_response
 from antmap.sources.place import Place
 from antmap.sources.streams import (
     GZIP_MAGIC,
@@ -33,33 +33,9 @@ WHOLE_CRAWL = "whole"
 _NOTE_BYTES = 1000  # hold each of those fields
 _BOOKKEEPING = NonPage("request and metadata records")
 _PAGE_RECORDS = ("response", "resource", "conversion", "revisit")
-_LONGEST_HEAD = 1 << 18  # of a record or a response; browsers allow as much
 _SEARCH_BLOCK = 1 << 20  # bounds the memory for a search after damage
 _ARC_HEADER = re.compile(rb"(\S.*?) \S+ (\d{14}) (\S+).* (\d{1,12})\r?\n")
-
-
-@dataclass
-class _Record:
-    type: str
-    url: str
-    date: str
-    content_type: str
-    length: int
-    block: Any  # a reader that ends with the record
-    payload_digest: str = ""
-    bytes_read: int = 0
-    note: str = ""  # the start of a warcinfo or metadata record
-
-    def read(self, size: int) -> bytes:
-        data: bytes = self.block.read(min(size, self.length - self.bytes_read))
-        self.bytes_read += len(data)
-        return data
-
-    def is_whole(self) -> bool:
-        """Read on to the end. Neither library says when a file ends before a record does."""
-        while self.bytes_read < self.length and self.read(_SEARCH_BLOCK):
-            pass
-        return self.bytes_read == self.length
+_VERSION_LINE = re.compile(rb"WARC/[01]\.\d+(\r?)\n")
 
 
 class _Crawls:
@@ -69,7 +45,7 @@ class _Crawls:
         self._ending = WHOLE_CRAWL
         self._is_any_cut = False
 
-    def see(self, record: _Record) -> None:
+    def see(self, record: Record) -> None:
         if record.type == "warcinfo" and record.note.startswith(CRAWLER_FIELD):
             self._is_any_cut |= self._ending != WHOLE_CRAWL
             self._ending = ""
@@ -81,34 +57,105 @@ class _Crawls:
         return self._ending == WHOLE_CRAWL and not self._is_any_cut
 
 
+class _Archive:
+    """Turns the records of one file into entries."""
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._source = place.inner_source
+        self._segments = Segments()
+        self._cut_urls: list[str] = []
+
+    def entry(self, record: Record) -> Entry:
+        if record.type in ("metadata", "warcinfo"):
+            record.note = record.read(_NOTE_BYTES).decode("utf-8", "replace")
+        if record.note.startswith(FAILURE_FIELD):
+            return Skip(record.url, record.note.removeprefix(FAILURE_FIELD).strip(), self._source, date=record.date)
+        if record.type not in _PAGE_RECORDS:
+            return _BOOKKEEPING
+        return read_capture(record, self._source, self._cut_urls.append)
+
+    def segment_entry(self, segment: Record, headers: Any) -> Entry | None:
+        """None until a record's last segment."""
+        number = headers.get("WARC-Segment-Number", "").strip()
+        origin_id = headers.get("WARC-Segment-Origin-ID") or headers.get("WARC-Record-ID", "")
+        is_last = "WARC-Segment-Total-Length" in headers
+        try:
+            whole = self._segments.add(segment, origin_id, int(number) if number.isdecimal() else 0, is_last=is_last)
+        except Unreadable as error:
+            return Skip(segment.url, str(error), self._source, date=segment.date)
+        return self.entry(whole) if whole else None
+
+    def last_entries(self) -> Iterator[Entry]:
+        for record in self._segments.rest():
+            entry = self.entry(record)
+            if isinstance(entry, Document) and record.url not in self._cut_urls:
+                self._cut_urls.append(record.url)
+            yield entry
+        if self._cut_urls:
+            pages = f"{counted(len(self._cut_urls), 'page')}, such as {urls.public(self._cut_urls[0])}"
+            yield Notice(f"{self._place.label}: holds only the start of {pages}; what is there was read")
+
+
 def read_warc(stream: Stream, place: Place) -> Iterator[Entry]:
     crawls = _Crawls()
+    archive = _Archive(place)
     head, stream = with_head(stream)
-    magic = next((magic for magic in (GZIP_MAGIC, ZSTD_MAGIC) if head.startswith(magic)), b"WARC/1.")
+    magic = next((magic for magic in (GZIP_MAGIC, ZSTD_MAGIC) if head.startswith(magic)), b"WARC/")
+    # The lenient parser passes over damage in silence, so it gets only what the strict one cannot read.
+    is_lenient = _has_bare_line_feeds(head)
     start: int | None = 0
     while start is not None:
         offset = start
         url = ""
         try:
-            for raw in ArchiveIterator(_From(stream), parse_http=False, max_header_len=_LONGEST_HEAD):
+            records = ArchiveIterator(
+                _From(stream), parse_http=False, quirks_mode=is_lenient, max_header_len=LONGEST_HEAD
+            )
+            for raw in records:
                 offset = start + raw.stream_pos
                 record = _warc_record(raw)
                 url = record.url
-                entry = _entry(record, place)
+                is_segment = "WARC-Segment-Number" in raw.headers
+                entry = archive.segment_entry(record, raw.headers) if is_segment else archive.entry(record)
                 if not record.is_whole() or "Content-Length" not in raw.headers:
                     raise EOFError("the record is shorter than it says")
                 url = ""
                 crawls.see(record)
-                yield entry
+                if entry:
+                    yield entry
             if not crawls.are_whole:
                 yield Notice("", is_warning=False, gap=place.inner_source)
-            return
+            break
         except READ_ERRORS as error:
+            if not is_lenient and stream.seekable() and _has_bare_line_feeds(_peek(stream, offset)):
+                is_lenient = True
+                start = offset
+                continue
             start = _next_record(stream, offset + 1, magic) if stream.seekable() else None
             where = f"cut short or damaged at or after byte {offset:,} ({describe(error)})"
             yield Skip(url or f"byte {offset}", f"the archive is {where}", place.inner_source)
             then = "nothing after it could be read" if start is None else f"read on from byte {start:,}"
             yield place.warning(f"{where}; {then}")
+    yield from archive.last_entries()
+
+
+def _peek(stream: Stream, offset: int) -> bytes:
+    stream.seek(offset)
+    head = stream.read(HEAD_BYTES)
+    stream.seek(offset)
+    return head
+
+
+def _unpacked_start(data: bytes) -> bytes:
+    contents = decompressed(data, io.BytesIO(data))
+    return (contents.read(HEAD_BYTES) or b"") if contents else data
+
+
+def _has_bare_line_feeds(head: bytes) -> bool:
+    """Whether the first record's lines end without a carriage return, as in ClueWeb09."""
+    version = _VERSION_LINE.match(_unpacked_start(head).lstrip())
+    return version is not None and not version[1]
 
 
 class _From(io.RawIOBase):
@@ -127,17 +174,29 @@ class _From(io.RawIOBase):
         return self._offset
 
 
-def _warc_record(raw: Any) -> _Record:
+def _warc_record(raw: Any) -> Record:
     header = raw.headers.get
-    return _Record(
+    record = Record(
         type=header("WARC-Type", "").lower(),
-        url=urls.without_credentials(header("WARC-Target-URI", "").strip("<> ")),
+        url=_url(header("WARC-Target-URI", "")),
         date=iso_date(header("WARC-Date", "")),
         content_type=header("Content-Type", ""),
         length=raw.content_length,
         block=raw.reader,
         payload_digest=header("WARC-Payload-Digest", ""),
+        truncated=header("WARC-Truncated", ""),
     )
+    if record.type == "revisit":
+        date = iso_date(header("WARC-Refers-To-Date", ""))
+        # A digest that no capture has stands for another body, unless the server said that nothing has changed.
+        if date or not record.payload_digest or "server-not-modified" in header("WARC-Profile", ""):
+            url = _url(header("WARC-Refers-To-Target-URI", "")) or record.url
+            record.refers_to = (strip_tokens(url).url, date)
+    return record
+
+
+def _url(field: str) -> str:
+    return urls.without_credentials(field.strip("<> "))
 
 
 def _next_record(stream: Stream, offset: int, magic: bytes) -> int | None:
@@ -146,9 +205,7 @@ def _next_record(stream: Stream, offset: int, magic: bytes) -> int | None:
         stream.seek(offset)
         block = stream.read(_SEARCH_BLOCK + HEAD_BYTES)
         for match in re.finditer(re.escape(magic), block[: _SEARCH_BLOCK + len(magic)]):
-            head = block[match.start() : match.start() + HEAD_BYTES]
-            contents = decompressed(head, io.BytesIO(block[match.start() :]))
-            if re.match(rb"WARC/1\.\d\r?\n", (contents.read(16) or b"") if contents else head):
+            if _VERSION_LINE.match(_unpacked_start(block[match.start() :])):
                 return stream.seek(offset + match.start())
         if len(block) <= _SEARCH_BLOCK:
             return None
@@ -156,15 +213,16 @@ def _next_record(stream: Stream, offset: int, magic: bytes) -> int | None:
 
 
 def read_arc(stream: Stream, place: Place) -> Iterator[Entry]:
+    archive = _Archive(place)
     offset = 0
     in_damage = False
-    while line := stream.readline(_LONGEST_HEAD):
+    while line := stream.readline(LONGEST_HEAD):
         if header := _ARC_HEADER.fullmatch(line):
             url, date, content_type, length = (field.decode("utf-8", "replace") for field in header.groups())
-            record = _Record(
+            record = Record(
                 "response", urls.without_credentials(url), iso_date(date), content_type, int(length), stream
             )
-            entry = _entry(record, place)
+            entry = archive.entry(record)
             if record.is_whole():
                 yield entry
             else:
@@ -176,54 +234,4 @@ def read_arc(stream: Stream, place: Place) -> Iterator[Entry]:
             in_damage = True
             yield place.warning(f"damaged at byte {offset:,}; read on from the next record")
         offset += len(line)
-
-
-def _entry(record: _Record, place: Place) -> Entry:
-    """What one record is: a document, a skip, or only something to count."""
-    if record.type in ("metadata", "warcinfo"):
-        record.note = record.read(_NOTE_BYTES).decode("utf-8", "replace")
-    if record.note.startswith(FAILURE_FIELD):
-        return Skip(record.url, record.note.removeprefix(FAILURE_FIELD).strip(), place.inner_source, date=record.date)
-    if record.type not in _PAGE_RECORDS:
-        return _BOOKKEEPING
-    is_fetched = urls.is_web(record.url) or record.url.startswith(("ftp:", "file:"))
-    if not is_fetched or kinds.is_crawler_file(urls.path(record.url)):
-        return NonPage(kinds.CRAWLER_FILES)
-    try:
-        return _capture(record, place.inner_source)
-    except Unreadable as error:
-        return Skip(record.url, str(error), place.inner_source, date=record.date)
-
-
-def _capture(record: _Record, source: str) -> Entry:
-    message = record.read(_LONGEST_HEAD)
-    response = parse_response(message if record.type in ("response", "revisit") else b"")
-    content_type = response.headers.get("content-type", record.content_type)
-    named = kinds.suffix_kind(urls.path(record.url))
-    claimed = kinds.media_kind(content_type) or (named if kinds.page_format(named) else "")
-    # Servers call scripts "text/plain", and answer a missing image with a page.
-    is_asset = named in (kinds.IMAGES, kinds.SCRIPTS, kinds.MEDIA)
-    is_success = 200 <= response.status < 300 or (response.status == 304 and record.type == "revisit")
-    if is_asset and (claimed != "html" or not is_success) and record.type != "conversion":
-        return NonPage(named)
-    if claimed and not kinds.page_format(claimed) and (is_success or named):
-        return kinds.no_page(claimed, record.url, source)
-    if not is_success:
-        target = urls.public(response.headers.get("location", ""))
-        answer = f"a redirect to {target}" if target else "the server gave no page"
-        leads_to = target and urls.Base(record.url).resolve(target.partition("#")[0])
-        return Skip(record.url, f"{answer} (HTTP {response.status})", source, response.status, leads_to, record.date)
-    document = Document(record.url, source, "revisit", b"", record.url, date=record.date, is_capture=True)
-    document.payload_digest = record.payload_digest
-    document.content_type = content_type
-    if record.type == "revisit":
-        return document
-    if record.length - response.body_start > limits.PAGE_BYTES:
-        return Skip(record.url, limits.PAGE_TOO_LARGE, source) if claimed else NonPage(kinds.OTHER)
-    document.body = decode_body(message[response.body_start :] + record.read(record.length), response.headers)
-    kind = kinds.sniff(document.body[:HEAD_BYTES], claimed)
-    format = "html" if kind == "bookmarks" else kinds.page_format(kind)
-    if not format:
-        return kinds.no_page(kind, record.url, source)
-    document.format = format
-    return document
+    yield from archive.last_entries()

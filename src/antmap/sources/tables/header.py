@@ -1,24 +1,69 @@
 """The header of a sheet, which may lie below a title and empty rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from statistics import median_high
+from typing import NamedTuple
 
 from antmap.common.errors import UsageError
 from antmap.common.settings import Columns
-from antmap.sources.columns import header_score
+from antmap.sources.column_names import CONTENT_ROLES
+from antmap.sources.columns import role_by_name
 from antmap.sources.rows import BadRow
 
 ROWS_SEARCHED = 30  # reports put a title, dates and filters above the header
+# A number, a date, a URL or a sentence.
+_VALUE = re.compile(r"\s*(?:-?\d[\d\s.,:/TZ+-]*$|\w+://|.{80})", re.DOTALL)
 
 
-def find_header(rows: list[list[str]], columns: Columns) -> tuple[tuple[int, int], int]:
-    """How much the likeliest row looks like a header, and its index."""
-    scores = [(header_score(row, columns), sum(map(bool, row))) for row in rows]
-    if not scores:
-        return (0, 0), 0
-    best = max(scores)
-    return best, scores.index(best)
+class Header(NamedTuple):
+    row: int
+    known: int  # how many of its cells are names that say what a column holds
+    filled: int
+    names_content: bool
+    has_values: bool
+
+    @property
+    def likelihood(self) -> tuple[bool, bool, int, int, int]:
+        return self.known > 0, not self.has_values, self.known, self.filled, -self.row
+
+
+def find_header(rows: list[list[str]], columns: Columns) -> Header:
+    """The likeliest row. Below the first that fills the table's width, a cell such as "article" is seldom a name."""
+    if not any(rows):
+        return Header(0, 0, 0, names_content=False, has_values=False)
+    candidates = [_as_header(number, row, columns) for number, row in enumerate(rows)]
+    width = median_high(_extent(row) for row in rows if row)
+    full = (header.row for header in candidates if _extent(rows[header.row]) >= width and 2 * header.filled > width)
+    last = next(full, len(rows))
+    best = max(candidates[: last + 1], key=lambda header: header.likelihood)
+    # A line such as "Title, My report" fills a table of two columns.
+    if best.names_content and not best.has_values and width != 2:
+        return best
+    lower = [
+        header
+        for header in candidates[last + 1 :]
+        if header.names_content and not header.has_values and not _has_category(rows[header.row], rows, columns)
+    ]
+    return max([best, *lower], key=lambda header: (header.known > 0, header.known, -header.row))
+
+
+def _as_header(number: int, row: list[str], columns: Columns) -> Header:
+    roles = [role for cell in row if cell and (role := role_by_name(cell, columns))]
+    names_content = any(role in CONTENT_ROLES for role in roles)
+    return Header(number, len(roles), sum(map(bool, row)), names_content, any(map(_VALUE.match, row)))
+
+
+def _extent(row: list[str]) -> int:
+    return max((number for number, cell in enumerate(row, 1) if cell), default=0)
+
+
+def _has_category(row: list[str], rows: list[list[str]], columns: Columns) -> bool:
+    """Whether a cell that looks like a name is a value, since other rows have it in the same column."""
+    names = [(number, cell) for number, cell in enumerate(row) if cell and role_by_name(cell, columns)]
+    return any(other != row and other[number : number + 1] == [cell] for other in rows for number, cell in names)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -35,20 +80,21 @@ def under_header(
     numbered: Iterable[tuple[int, list[str] | BadRow]], columns: Columns
 ) -> Iterator[dict[str, str] | BadRow]:
     """The rows below the header, by column name. Each comes with its line number, for messages."""
-    filled = (pair for pair in numbered if isinstance(pair[1], BadRow) or any(cell.strip() for cell in pair[1]))
+    filled = (pair for pair in numbered if isinstance(pair[1], BadRow) or any(map(str.strip, pair[1])))
     first = list(islice(filled, ROWS_SEARCHED))
     candidates = [cells if isinstance(cells, list) else [] for _, cells in first]
     if not candidates:
         return
-    _, index = find_header(candidates, columns)
+    index = find_header(candidates, columns).row
     header = candidates[index]
     names = _distinct(header)
     if index + 1 == len(first) < ROWS_SEARCHED:
         raise UsageError(f"no rows below the header {', '.join(names)[:200]!r}")
+    padding = [""] * len(names)
     for line, cells in chain(first[index + 1 :], filled):
         if isinstance(cells, BadRow):
             yield cells
-        elif any(cell.strip() for cell in cells[len(names) :]):
+        elif len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
             yield BadRow(f"line {line} has {len(cells)} cells under {len(names)} columns, so quotes may be missing")
         elif cells != header:  # files that were joined repeat it
-            yield dict(zip(names, cells + [""] * len(names), strict=False))
+            yield dict(zip(names, cells + padding, strict=False))

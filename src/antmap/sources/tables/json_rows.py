@@ -9,10 +9,12 @@ from typing import Any
 from antmap.common import limits
 from antmap.common.page import Document, Entry
 from antmap.common.settings import Columns
-from antmap.sources.columns import header_score
+from antmap.sources.cells import cell_text
+from antmap.sources.columns import chosen_names
 from antmap.sources.place import Place
-from antmap.sources.rows import BadRow, Row, cell_text, read_rows
+from antmap.sources.rows import BadRow, Row, read_rows
 from antmap.sources.streams import Stream, Unreadable, text_lines
+from antmap.sources.tables.json_layout import find_rows
 
 # Numbers stay as they were written, since the id 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
@@ -29,7 +31,9 @@ def read_json(stream: Stream, place: Place) -> Iterator[Entry]:
         rows: Iterable[Row] = (_line_row(number, line) for number, line in chain(first, lines))
     else:
         rows = _whole_rows(chain(first, lines), place.options.columns)
-    return read_rows(rows, place.inner_source, place.label, place.options.columns)
+    columns = place.options.columns
+    may_be_index = not place.is_named and not chosen_names(columns)
+    return read_rows(rows, place.inner_source, place.label, columns, may_be_index=may_be_index)
 
 
 def _row(value: Any, where: str) -> Row:
@@ -61,7 +65,7 @@ def _whole_rows(lines: Iterable[tuple[int, str]], columns: Columns) -> Iterator[
         if isinstance(value, BadRow):
             yield value
         else:
-            yield from (_row(item, "an item") for item in _find_rows(value, columns) or [value])
+            yield from (_row(item, "an item") for item in find_rows(value, columns) or [value])
 
 
 def _values(text: str) -> Iterator[Any]:
@@ -87,16 +91,3 @@ def _values(text: str) -> Iterator[Any]:
 def _skip_gap(text: str, position: int) -> int:
     gap = _BETWEEN_VALUES.match(text, position)
     return gap.end() if gap else position
-
-
-def _find_rows(value: Any, columns: Columns, depth: int = 0) -> list[Any]:
-    """The list of rows in an answer such as {"query": ..., "results": [...]} or {"id": {...}, ...}."""
-    if isinstance(value, list):
-        is_rows = not depth or any(isinstance(item, dict) and header_score(item, columns) for item in value[:20])
-        return value if is_rows else []
-    if not isinstance(value, dict) or depth > 3 or any(isinstance(value.get(name), str) for name in ("text", "html")):
-        return []
-    if len(value) > 1 and all(isinstance(item, dict) and header_score(item, columns) for item in value.values()):
-        return [{"id": key, **item} for key, item in value.items()]
-    inner = (_find_rows(item, columns, depth + 1) for name, item in value.items() if name != "links")
-    return max(inner, key=len, default=[])

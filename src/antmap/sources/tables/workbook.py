@@ -4,14 +4,17 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from typing import Any
 
 from antmap.common import limits
 from antmap.common.errors import UsageError
 from antmap.common.page import Entry, NonPage, Notice, Skip
 from antmap.sources import kinds
+from antmap.sources.cells import cell_text
 from antmap.sources.place import Place
-from antmap.sources.rows import cell_text, read_rows
+from antmap.sources.rows import read_rows
 from antmap.sources.streams import Stream, Unreadable, read_whole
+from antmap.sources.tables.far_cells import without_gaps
 from antmap.sources.tables.header import under_header
 
 
@@ -53,10 +56,18 @@ def _check_zip(data: bytes) -> str:
 def read_sheets(data: bytes) -> dict[str, list[list[str]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    sheets = {}
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = workbook.sheet_names
-        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in names}
-    except CalamineError as error:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(without_gaps(data) if data.startswith(b"PK") else data))
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.height:
+                sheets[name] = [_cells(row) for row in sheet.iter_rows()]
+    except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise Unreadable(f"a workbook that is damaged or protected by a password: {error}") from error
-    return {name: [[cell_text(cell) for cell in row] for row in rows] for name, rows in sheets.items() if rows}
+    return sheets
+
+
+def _cells(row: list[Any]) -> list[str]:
+    """An empty row keeps its place, for the line numbers in messages, but none of its cells."""
+    return [] if row.count("") == len(row) else [cell_text(cell) for cell in row]
