@@ -72,7 +72,7 @@ class Searcher:
         meaning = self._vectors @ unit_rows(matches[None, best] @ self._vectors[best])[0]
         if self._encoder:
             encoder, encoded = self._encoder
-            meaning = (meaning + 2 * encoded @ encoder.encode([text])[0]) / (3 if matches.any() else 2)
+            meaning = (meaning + 2 * encoded @ encoder.encode_query(text)) / (3 if matches.any() else 2)
         scores = _WORDS_SHARE * matches / max(matches.max(), 1e-9) + (1 - _WORDS_SHARE) * meaning
         return self._hits(np.where((matches > 0) | (scores >= _LEAST_SCORE), np.maximum(scores, 1e-3), 0), limit)
 

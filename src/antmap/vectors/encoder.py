@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib.util
-import json
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -16,6 +15,7 @@ from antmap.common.errors import AntmapError
 from antmap.common.extras import require
 from antmap.parallel import has_cluster, map_cluster, map_threads
 from antmap.vectors.bert import Bert
+from antmap.vectors.pooling import MODULES_FILE, SETTINGS_FILE, Pooling, modules, read_json
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -24,7 +24,7 @@ _TEXTS_A_TASK = 16  # few, so that threads end together and the progress bar mov
 _TEXTS_A_REMOTE_TASK = 256  # seconds of work, beside which scheduling costs little
 _SAFETENSORS = "model.safetensors"
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx")
-_SMALL_FILES = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
+_SMALL_FILES = ["config.json", "tokenizer.json", "1_Pooling/config.json", MODULES_FILE, SETTINGS_FILE]
 
 _loading = threading.Lock()
 
@@ -62,12 +62,8 @@ def _refuse_lost(text: str, reason: str) -> Floats:
     raise AntmapError("the Dask workers keep dying as they encode; is there memory for the model?")
 
 
-def _read_json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_text("utf-8")) if path.exists() else {}
-
-
 def _weights_file(folder: Path) -> Path | None:
-    config = _read_json(folder / "config.json")
+    config = read_json(folder / "config.json")
     is_bert = config.get("model_type") == "bert" and config.get("hidden_act") == "gelu"
     return next((folder / name for name in (_SAFETENSORS,) * is_bert + _ONNX_FILES if (folder / name).exists()), None)
 
@@ -77,12 +73,20 @@ def _download(name: str, may_connect: bool) -> Path:
     hub = require("huggingface_hub", "embed", "--embed")
     cached = hub.try_to_load_from_cache(name, "tokenizer.json")
     if isinstance(cached, str) and _weights_file(Path(cached).parent):
-        return Path(cached).parent
+        folder = Path(cached).parent
+        # Earlier versions fetched the pooling alone, which is all that the default models have.
+        lacks_modules = (folder / "1_Pooling").exists() and not (folder / MODULES_FILE).exists()
+        if not lacks_modules or not may_connect or name in (ENGLISH_MODEL, MULTILINGUAL_MODEL):
+            return folder
     if not may_connect:
         raise AntmapError("it has not been downloaded to this machine")
     with hub.utils.disable_progress_bars():
         folder = Path(hub.snapshot_download(name, allow_patterns=_SMALL_FILES))
-        is_bert = _read_json(folder / "config.json").get("model_type") == "bert"
+        # Before the weights, by which the folder counts as whole.
+        parts = [f"{path}/{file}" for _, path in modules(folder) if path for file in ("config.json", _SAFETENSORS)]
+        if parts:
+            hub.snapshot_download(name, revision=folder.name, allow_patterns=parts)
+        is_bert = read_json(folder / "config.json").get("model_type") == "bert"
         for file in (_SAFETENSORS,) * is_bert + _ONNX_FILES:
             if not _weights_file(folder):
                 hub.snapshot_download(name, revision=folder.name, allow_patterns=[file, f"{file}_data"])
@@ -96,6 +100,7 @@ class Encoder:
         runtime, tokenizers = (require(module, "embed", "--embed") for module in ("onnxruntime", "tokenizers"))
         try:
             folder = Path(model) if Path(model).is_dir() else _download(model, may_connect)
+            self._pooling = Pooling(folder)
             weights = _weights_file(folder)
             if not weights or not (folder / "tokenizer.json").exists():
                 raise AntmapError("it needs tokenizer.json, and model.onnx or a BERT model's model.safetensors")
@@ -103,18 +108,18 @@ class Encoder:
             tokenizer.padding = None
             tokenizer.truncation = tokenizers.Truncation(max_length=_MOST_TOKENS)
             self._tokenizer = tokenizer.compile()
-            self._bert = Bert(weights, _read_json(folder / "config.json")) if weights.name == _SAFETENSORS else None
+            self._bert = Bert(weights, read_json(folder / "config.json")) if weights.name == _SAFETENSORS else None
             options = runtime.SessionOptions()
             options.intra_op_num_threads = 1
             options.log_severity_level = 3
             graph = self._bert.graph() if self._bert else str(weights)
             self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self.encode_query("a")  # shows whether the parts fit each other
         except Exception as error:  # four libraries, of which two have no common base for their errors
             raise AntmapError(f"cannot load the model {model}: {' '.join(str(error).split())[:300]}") from error
-        self._takes_first_token = _read_json(folder / "1_Pooling/config.json").get("pooling_mode_cls_token", False)
         with weights.open("rb") as file:
             file.seek(weights.stat().st_size // 2)
-            self.version = hashlib.sha256(file.read(1 << 20)).hexdigest()[:12]
+            self.version = hashlib.sha256(file.read(1 << 20) + self._pooling.fingerprint).hexdigest()[:12]
 
     def _inputs(self, tokens: Ints) -> dict[str, Any]:
         if self._bert:
@@ -122,13 +127,30 @@ class Encoder:
         known = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         return {wanted.name: known[wanted.name][None] for wanted in self._session.get_inputs()}
 
-    def _encode_one(self, text: str) -> Floats:
-        tokens = np.array(self._tokenizer.encode(text).ids, np.int64)
-        states: Floats = np.atleast_2d(self._session.run(None, self._inputs(tokens))[0][0])
-        vector: Floats = states[0] if self._takes_first_token else states.mean(axis=0)
-        return vector
+    def _prompt_tokens(self, prompt: str) -> int:
+        """How many tokens at the start of a text are the prompt's, with the opening special token."""
+        if not prompt or self._pooling.includes_prompt:
+            return 0
+        ids = self._tokenizer.encode(prompt).ids
+        has_closing_token = self._tokenizer.encode("").ids[-1:] == ids[-1:]
+        return len(ids) - int(has_closing_token)
+
+    def _encode_one(self, text: str, prompt: str) -> Floats:
+        tokens = np.array(self._tokenizer.encode(prompt + text).ids, np.int64)
+        states: Floats = self._session.run(None, self._inputs(tokens))[0][0]
+        if states.ndim > 1:
+            return self._pooling(states, self._prompt_tokens(prompt))
+        if self._pooling.has_dense:
+            raise AntmapError("its ONNX file pools by itself, and may or may not hold its Dense module too")
+        return states
 
     def encode(self, texts: Sequence[str], on_done: Callable[[int, int], None] | None = None) -> Floats:
-        """A unit vector for each text."""
+        """A unit vector for each page's text."""
+        encode_page = partial(self._encode_one, prompt=self._pooling.page_prompt)
         tasks = [texts[start : start + _TEXTS_A_TASK] for start in range(0, len(texts), _TEXTS_A_TASK)]
-        return unit_rows(np.vstack(map_threads(lambda task: list(map(self._encode_one, task)), tasks, on_done)))
+        return unit_rows(np.vstack(map_threads(lambda task: list(map(encode_page, task)), tasks, on_done)))
+
+    def encode_query(self, text: str) -> Floats:
+        """A unit vector for words that are searched for."""
+        vector: Floats = unit_rows(self._encode_one(text, self._pooling.query_prompt)[None])[0]
+        return vector
