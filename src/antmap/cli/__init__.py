@@ -9,6 +9,7 @@ import click
 
 from antmap.cli import cluster, edit, experiment, show, sources, view
 from antmap.cli.terminal import say, show_warning
+from antmap.cli.wildcards import expand_paths_of
 from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.version import __version__
 
@@ -21,6 +22,7 @@ def antmap() -> None:
 
 for module in cluster, sources, show, view, edit, experiment:
     for command in module.COMMANDS:
+        expand_paths_of(command)
         antmap.add_command(command)
 
 
@@ -30,7 +32,7 @@ def run(arguments: list[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", AntmapWarning)
             warnings.showwarning = show_warning
-            return int(antmap.main(arguments, "antmap", standalone_mode=False) or 0)
+            return int(antmap.main(arguments, "antmap", standalone_mode=False, windows_expand_args=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2

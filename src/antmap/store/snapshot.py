@@ -103,7 +103,11 @@ class Snapshot:
             yield
         except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
             label = other_file or self._label
-            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            cause = getattr(error, "sqlite_errorname", "")
+            # As on a network share that is out of reach, or whose locks do not work.
+            if cause.startswith(("SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY", "SQLITE_PROTOCOL")):
+                raise AntmapError(f"cannot open {label}: {error}") from error
+            if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 raise AntmapError(f"cannot read {label}, or write a temporary copy of it: {error}") from error
             raise AntmapError(f"{label} is damaged, or is not an antmap atlas ({str(error)[:100]})") from error
 
