@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import os
 import tarfile
 import zipfile
@@ -202,3 +203,68 @@ def test_bookmarks(tmp_path):
         "Worth a visit\ndairy",
     )
     assert [skip.id for skip in pile.skipped] == ["Tool"]
+
+
+def test_no_real_file_is_dropped_for_its_name(tmp_path):
+    real = {
+        "recipes/cookies.txt": PROSE,
+        "essays/robots.txt": PROSE,
+        ".NET basics.html": html(),
+        "search.json": json.dumps([{"id": id, "url": f"https://other.example/{id}", "text": "goat"} for id in "ab"]),
+        "tickets.csv": "id,reason,source,text\nt1,refund,mail,goat\n",
+    }
+    machines = {
+        "robots.txt": "# Welcome\nDisallow: /",
+        "cookies.txt": ".farm.example\tTRUE\t/\tFALSE\t0\tsession\tsecret",
+        "copied/cookies.txt": "session=secret; theme=dark",
+        "skipped.csv": "\ufeffid,reason,source\r\na,has no words,site\r\n",
+    }
+    pile = antmap.read(write_files(tmp_path, real | machines))
+    assert {page.id for page in pile} == {
+        "recipes/cookies.txt",
+        "essays/robots.txt",
+        ".NET basics.html",
+        "a",
+        "b",
+        "t1",
+    }
+    assert pile.account.non_pages.total() == len(machines)
+
+
+def test_images_data_and_office_parts_are_no_pages(tmp_path):
+    files = {
+        "icon.xpm": "static char *icon[]",
+        "icon": '/* XPM */\nstatic char *icon[] = {\n"' + "a b c " * 200,
+        "logo.txt": '<!-- drawn by Ann -->\n<svg viewBox="0 0 1 1"><title>Logo</title></svg>',
+        "feed.txt": '<?xml version="1.0"?>\n<playlist><title>Goat songs</title></playlist>',
+        "stock.txt": "<stock><goat>3</goat><hen>4</hen></stock>",
+        "letter": r"{\rtf1 Dear goat" + " and sheep" * 50,
+        "report.zip": as_zip({"[Content_Types].xml": "<Types/>", "word/chunk.html": html()}),
+        "drawing": as_zip({"mimetype": "application/x", "content.xml": "<a/>", "Basic/notes.txt": "goat"}),
+        "unpacked/mimetype": "application/vnd.oasis.opendocument.text",
+        "chat.txt": "<ann> the goat is out again\n<bob> I will fetch it",
+        "part.html": f'<svg xmlns="http://www.w3.org/2000/svg"></svg><p>{PROSE}</p>',
+    }
+    pile = antmap.read(write_files(tmp_path, files))
+    assert [page.id for page in pile] == ["chat.txt", "part.html"]
+    assert [skip.id for skip in pile.skipped] == ["drawing", "feed.txt", "letter", "report.zip", "stock.txt"]
+
+
+INDEXES = {
+    "search/search_index.json": {"docs": [{"location": path, "text": "x"} for path in ("", "goats/", "goats/#milk")]},
+    "index.json": [{"permalink": f"https://farm.example/v2/{path}/", "content": "x"} for path in ("goats", "hens")],
+    "assets/data.json": {"0": {"url": "/hens.html#eggs", "title": "x"}, "1": {"url": "/goats", "title": "x"}},
+    "js/lunr.json": [{"id": path, "body": "x"} for path in ("hens", "cows", "pigs")],
+}
+
+
+@pytest.mark.parametrize("name", INDEXES)
+def test_a_sites_search_index_is_no_pages_unless_it_is_named(tmp_path, name):
+    pages = {"index.html": html("Farm"), "hens.html": html("Hens"), "goats/index.html": html()}
+    files = pages | {name: json.dumps(INDEXES[name])}
+    (tmp_path / "site.tar").write_bytes(as_tar({f"public/{path}": content for path, content in files.items()}))
+    for source in write_files(tmp_path / "site", files), tmp_path / "site.tar":
+        pile = antmap.read(source)
+        assert {page.id.removeprefix("public/") for page in pile} == set(pages)
+        assert all("search index" in skip.reason for skip in pile.skipped)
+    assert len(list(antmap.read(tmp_path / "site" / name))) == len(pile.skipped)

@@ -152,3 +152,62 @@ def test_a_missing_extra_names_its_install_command(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(antmap.AntmapError, match=r'pip install "antmap\[parquet\]"'):
         list(read("t.parquet", SAVED["rows.parquet"]))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",text,type\n0,goat,news\n1,hen,article\n",
+        "text,kind,format\ngoat,news,pdf\nhen,article,html\n",
+        "text,kind\ngoat,news\nhen,article\n",
+        ",text\n0,goat\n1,hen\n",
+        "Summary\ntext,2023,2024\ngoat,1,2\nhen,summary,body\n",
+        "Title,My report\nid,text\na,goat\nb,hen\n",
+        "Site,Owner,Made\nfarm,ann,today\ntext,legs,sound\ngoat,four,bleat\nhen,two,cluck\n",
+    ],
+)
+def test_the_header_is_neither_a_data_row_nor_a_title(read, table):
+    assert [page.text for page in read("t.csv", table)] == ["goat", "hen"]
+
+
+def test_a_data_row_does_not_stand_in_for_a_header_of_unknown_names(read):
+    with pytest.raises(antmap.UsageError, match="among 'story', 'kind'"):
+        list(read("t.csv", "story,kind\ngoat,news\nhen,article\ncow,article\n"))
+
+
+STRAY_QUOTES = ['"Goats climb', "sheep graze", 'a hen of 12"', "cows"]
+
+
+def test_two_stray_quotes_swallow_no_rows(read):
+    tabs = "kind\ttext\n" + "".join(f"news\t{text}\n" for text in STRAY_QUOTES)
+    assert [page.text for page in read("t.tsv", tabs)] == STRAY_QUOTES
+    commas = "id,text\n" + "".join(f"r{number},{text}\n" for number, text in enumerate(STRAY_QUOTES))
+    with pytest.warns(antmap.AntmapWarning, match="lines 2 to 4 lie between two quotes"):
+        assert [page.text for page in read("t.csv", commas)] == STRAY_QUOTES
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_quoted_cell_of_several_lines_stays_one(read, separator):
+    poem = "Goats climb\nWell, some do\nOthers, not"
+    assert [page.text for page in read("t.csv", delimited([["id", "text"], ["p1", poem]], delimiter=separator))] == [
+        poem
+    ]
+
+
+ARTICLE = "Goats climb trees and roofs."
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"title": "Goats", "content": ARTICLE, "related": [{"title": "Sheep", "url": "/sheep"}] * 9},
+        {"title": "Goats", "body": ARTICLE, "comments": [{"id": 1, "body": "So true. " * 50}]},
+        {"title": "Goats", "description": ARTICLE, "images": [{"url": "/goat.png", "title": "A goat"}]},
+        {"title": {"rendered": "Goats"}, "content": {"rendered": ARTICLE}, "tags": [{"id": 1}]},
+        {"status": "ok", "answer": {"title": "Goats", "text": ARTICLE, "tags": [{"title": "farm"}]}},
+        {"title": "Feed", "description": "Farm", "items": [{"title": "Goats", "content_text": ARTICLE}]},
+        {"content": "ok", "hits": [{"title": "Goats", "text": ARTICLE}], "more": [{"title": "a"}, {"title": "b"}]},
+    ],
+)
+def test_the_article_is_found_beside_lists(read, value):
+    assert [(page.title, page.text) for page in read("a.json", json.dumps(value))] == [("Goats", ARTICLE)]

@@ -159,3 +159,119 @@ MEMBERS = [gzipped([one]) for one in RECORDS]
 def test_damage_costs_only_what_it_touches(read, data, left):
     with pytest.warns(antmap.AntmapWarning, match=r"crawl\.warc: .*byte [\d,]+"):
         assert [page.id for page in read(data)] == [URLS[number] for number in left]
+
+
+def with_fields(data, **fields):
+    lines = "".join(f"WARC-{name.replace('_', '-')}: {value}\r\n" for name, value in fields.items())
+    return data.replace(b"\r\n", b"\r\n" + lines.encode(), 1)
+
+
+def with_bare_line_feeds(data):
+    head, _, block = data.partition(b"\r\n\r\n")
+    return head.replace(b"\r\n", b"\n").replace(b"WARC/1.1", b"WARC/0.18") + b"\n\n" + block[:-4] + b"\n\n"
+
+
+@pytest.mark.parametrize("pack", [b"".join, gzipped], ids=["plain", "gzip"])
+@pytest.mark.parametrize("first", [0, 2])
+def test_records_with_bare_line_feeds(read, pack, first):
+    records = [*RECORDS[:first], *map(with_bare_line_feeds, RECORDS[first:])]
+    assert [(page.id, page.text) for page in read(pack(records))] == [(url, PROSE.strip()) for url in URLS]
+
+
+def segments(block):
+    origin = {"Segment_Origin_ID": "<urn:goat>"}
+    return [
+        with_fields(record(URLS[0], block[:-80]), Record_ID="<urn:goat>", Segment_Number=1),
+        with_fields(record(URLS[0], block[-80:-40], "continuation"), **origin, Segment_Number=2),
+        with_fields(record(URLS[0], block[-40:], "continuation"), **origin, Segment_Number=3, Segment_Total_Length=1),
+    ]
+
+
+def test_segments_are_joined(read):
+    first, second, third = segments(response(gzip.compress(PAGE)))
+    assert [page.text for page in read(first + RECORDS[1] + second + third)] == [PROSE.strip()] * 2
+
+
+def test_a_missing_segment_is_said(read):
+    first, _, third = segments(response())
+    pile = read(first + third)
+    with pytest.warns(antmap.AntmapWarning, match="only the start of 1 page"):
+        assert [page.title for page in pile] == ["Goats"]
+    assert "earlier segments" in pile.skipped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("fields", "title"),
+    [
+        ({}, "Second"),
+        (
+            {"Profile": "http://netpreserve.org/warc/1.1/revisit/server-not-modified", "Payload_Digest": "none"},
+            "Second",
+        ),
+        ({"Refers_To_Date": "2021-01-01T00:00:00Z"}, "First"),
+        ({"Refers_To_Target_URI": URLS[1], "Refers_To_Date": "2020-01-01T00:00:00Z"}, "Other"),
+        ({"Refers_To_Date": "2019-01-01T00:00:00Z"}, None),
+        ({"Payload_Digest": "sha1:OTHER"}, None),
+    ],
+)
+def test_a_revisit_without_a_known_digest(read, fields, title):
+    captures = [(URLS[1], "Other", 2020), (URLS[0], "First", 2021), (URLS[0], "Second", 2022), (URLS[0], "Later", 2024)]
+    records = [record(url, response(html(name)), date=f"{year}-01-01T00:00:00Z") for url, name, year in captures]
+    revisit = with_fields(record(URLS[0], b"", "revisit", date="2023-01-01T00:00:00Z"), **fields)
+    pile = read(revisit + b"".join(records), since="2023", until="2023")
+    assert [page.title for page in pile] == ([title] if title else [])
+
+
+LONG_PAGE = html(body=" ".join(f"goat{number * 7919}" for number in range(40_000))).encode()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "compress"),
+    [
+        ("gzip", gzip.compress),
+        ("deflate", zlib.compress),
+        ("zstd", zstd),
+        ("br", lambda page: brotli.compress(page, quality=1)),
+    ],
+)
+def test_a_cut_body_gives_what_is_there(read, encoding, compress):
+    cut = record(URLS[0], response(compress(LONG_PAGE)[:-500], headers=[f"Content-Encoding: {encoding}"]))
+    [page] = read(with_fields(cut, Truncated="length"))
+    assert page.text.startswith("goat0 goat7919")
+    with pytest.warns(antmap.AntmapWarning, match=f"only the start of 1 page, such as {URLS[0]}"):
+        assert list(read(cut)) == [page]
+
+
+def test_a_cut_chunked_body_loses_its_chunk_sizes(read):
+    cut = record(URLS[0], response(chunked(PAGE)[:-40], headers=["Transfer-Encoding: chunked"]))
+    [page] = read(with_fields(cut, Truncated="time"))
+    assert page.title == "Goats"
+    assert PROSE.startswith(page.text)
+
+
+@pytest.mark.parametrize("tail", [b"\n", b"<!-- cached -->"])
+def test_bytes_after_a_whole_gzip_body(read, tail):
+    [page] = read(record(URLS[0], response(gzip.compress(PAGE) + tail)))
+    assert page.text == PROSE.strip()
+
+
+def test_a_body_that_was_left_out_is_no_page(read):
+    types = ["image/png", "application/octet-stream", "application/pdf", "text/html"]
+    heads = [
+        record(url, response("", headers=[f"Content-Type: {type}"])) for url, type in zip(URLS, types, strict=True)
+    ]
+    pile = read(b"".join(with_fields(head, Truncated="unspecified") for head in heads))
+    assert list(pile) == []
+    assert ["left its body out" in skip.reason for skip in pile.skipped] == [True] * 3
+    assert pile.account.non_pages == {"images": 1}
+
+
+def test_plain_text_is_judged_by_its_body(read):
+    bodies = {
+        "list.xspf": "<?xml version='1.0'?><list>goat</list>",
+        "api": '{"a":1,"b":2}',
+        "recipes/cookies.txt": PROSE,
+    }
+    plain = ["Content-Type: text/plain"]
+    records = [record(f"http://farm.example/{path}", response(body, headers=plain)) for path, body in bodies.items()]
+    assert [page.id for page in read(b"".join(records))] == ["http://farm.example/recipes/cookies.txt"]

@@ -76,6 +76,8 @@ def is_part_of_links(name: str) -> bool:
 
 @lru_cache(maxsize=4096)  # rows of JSON that differ in one field have all the others in common
 def usual(name: str) -> Usual | None:
+    if name == "_links":  # an API's own addresses, as WordPress lists them
+        return None
     parts = _PATH_SEPARATOR.split(name)
     for depth, part in enumerate(parts):
         rest = fold("".join(parts[depth:]))

@@ -3,13 +3,14 @@
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from fastwarc.stream_io import BrotliReader, ChunkedReader
 
 from antmap.common import limits
-from antmap.sources.streams import GZIP_MAGIC, Unreadable, UntilFault, decompressed, read_up_to
+from antmap.sources.streams import GZIP_MAGIC, Unreadable, UntilFault, decompressor, read_up_to
 
 _STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
@@ -19,6 +20,7 @@ _HEADER = re.compile(
 )
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,8} *(;[^\r\n]*)?\r\n")
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS  # how zlib is told to expect gzip
+_SMALL_READ = 64  # bytes, about ten words
 _DAMAGED = "its compressed body is cut short or damaged"
 
 
@@ -57,14 +59,14 @@ def salvage_body(body: bytes, headers: dict[str, str]) -> tuple[bytes, str]:
     A body that does not fit its headers is taken as it is.
     """
     if "chunked" in headers.get("transfer-encoding", "").lower() and _CHUNK_SIZE.match(body):
-        body = _read_within_limit(UntilFault(ChunkedReader(io.BytesIO(body)))) or body
-    if contents := decompressed(body, io.BytesIO(body)):
-        decoded = _read_within_limit(contents)
-        if contents.fault and not decoded:
-            raise Unreadable(f"{_DAMAGED}: {contents.fault}")
+        body = _decode(body, ChunkedReader)[0] or body
+    if reader := decompressor(body):
+        decoded, fault = _decode(body, reader)
+        if fault and not decoded:
+            raise Unreadable(f"{_DAMAGED}: {fault}")
         # Servers append line ends and comments to a whole gzip body.
-        is_whole = not contents.fault or (body.startswith(GZIP_MAGIC) and _inflate(body, _GZIP_WINDOW)[1])
-        return decoded, "" if is_whole else contents.fault
+        is_whole = not fault or (body.startswith(GZIP_MAGIC) and _inflate(body, _GZIP_WINDOW)[1])
+        return decoded, "" if is_whole else fault
     for decoded, is_whole in _attempts(body, headers.get("content-encoding", "").lower()):
         # These formats have no mark, and a plain body may decode to a few bytes by chance.
         if decoded and (is_whole or len(decoded) > len(body)):
@@ -75,8 +77,8 @@ def salvage_body(body: bytes, headers: dict[str, str]) -> tuple[bytes, str]:
 def _attempts(body: bytes, encoding: str) -> Iterator[tuple[bytes, bool]]:
     """What each way to undo the encoding gives, and whether it came to a proper end."""
     if encoding == "br":
-        contents = UntilFault(BrotliReader(io.BytesIO(body)))
-        yield _read_within_limit(contents), not contents.fault
+        decoded, fault = _decode(body, BrotliReader)
+        yield decoded, not fault
     elif encoding == "deflate":  # servers send it with and without its wrapper
         yield _inflate(body, zlib.MAX_WBITS)
         yield _inflate(body, -zlib.MAX_WBITS)
@@ -88,8 +90,13 @@ def _within_limit(body: bytes | None) -> bytes:
     return body
 
 
-def _read_within_limit(contents: UntilFault) -> bytes:
-    return _within_limit(read_up_to(contents, limits.PAGE_BYTES))
+def _decode(body: bytes, reader: Callable[[Any], Any]) -> tuple[bytes, str]:
+    """What a reader gives up to its first fault, and that fault."""
+    contents = UntilFault(reader(io.BytesIO(body)))
+    decoded = read_up_to(contents, limits.PAGE_BYTES)
+    if contents.fault:  # the read that fails loses all that it had decoded
+        decoded = read_up_to(UntilFault(reader(io.BytesIO(body))), limits.PAGE_BYTES, _SMALL_READ)
+    return _within_limit(decoded), contents.fault
 
 
 def _inflate(body: bytes, window: int) -> tuple[bytes, bool]:

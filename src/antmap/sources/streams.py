@@ -72,16 +72,22 @@ def with_head(stream: Stream) -> tuple[bytes, Stream]:
     return head, io.BufferedReader(UntilFault(stream, head))
 
 
+def decompressor(head: bytes) -> Callable[[Any], Any] | None:
+    """What opens a stream that starts with `head`; None if it is not compressed."""
+    return next((open_ for magic, open_ in _DECOMPRESSORS.items() if head.startswith(magic)), None)
+
+
 def decompressed(head: bytes, stream: Stream) -> UntilFault | None:
     """The contents of a compressed stream that starts with `head`; None if it is not compressed."""
-    return next((UntilFault(open_(stream)) for magic, open_ in _DECOMPRESSORS.items() if head.startswith(magic)), None)
+    open_ = decompressor(head)
+    return UntilFault(open_(stream)) if open_ else None
 
 
-def read_up_to(stream: Any, limit: int) -> bytes | None:
+def read_up_to(stream: Any, limit: int, block_size: int = _TEXT_BLOCK) -> bytes | None:
     """All of a stream, or None if it holds more than `limit` bytes."""
     blocks = []
     size = 0
-    while block := stream.read(_TEXT_BLOCK):
+    while block := stream.read(block_size):
         blocks.append(block)
         size += len(block)
         if size > limit:

@@ -25,10 +25,6 @@ class Header(NamedTuple):
     names_content: bool
     has_values: bool
 
-    @property
-    def likelihood(self) -> tuple[bool, bool, int, int, int]:
-        return self.known > 0, not self.has_values, self.known, self.filled, -self.row
-
 
 def find_header(rows: list[list[str]], columns: Columns) -> Header:
     """The likeliest row. Below the first that fills the table's width, a cell such as "article" is seldom a name."""
@@ -38,7 +34,12 @@ def find_header(rows: list[list[str]], columns: Columns) -> Header:
     width = median_high(_extent(row) for row in rows if row)
     full = (header.row for header in candidates if _extent(rows[header.row]) >= width and 2 * header.filled > width)
     last = next(full, len(rows))
-    best = max(candidates[: last + 1], key=lambda header: header.likelihood)
+
+    def likelihood(header: Header) -> tuple[int, ...]:
+        is_title = _extent(rows[header.row]) == 1 < width
+        return header.known > 0, not is_title, not header.has_values, header.known, header.filled, -header.row
+
+    best = max(candidates[: last + 1], key=likelihood)
     # A line such as "Title, My report" fills a table of two columns.
     if best.names_content and not best.has_values and width != 2:
         return best
