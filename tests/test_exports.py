@@ -119,8 +119,9 @@ def test_only_the_pages_own_fields_count(save):
         "error": "none",
         "published": True,
     }
+    row |= {"source": {"id": "farm-news", "url": SHEEP}, "meta": {"id": "batch-7"}}
     [page] = antmap.read(save("t.json", json.dumps([row])))
-    assert (page.url, page.title, page.text) == ("", "", "goat")
+    assert (page.id, page.url, page.title, page.text) == ("1", "", "", "goat")
 
 
 def test_outlinks_may_be_a_count(save):

@@ -161,7 +161,7 @@ def test_a_missing_extra_names_its_install_command(read, monkeypatch):
         "text,kind,format\ngoat,news,pdf\nhen,article,html\n",
         "text,kind\ngoat,news\nhen,article\n",
         ",text\n0,goat\n1,hen\n",
-        "Summary\ntext,2023,2024\ngoat,1,2\nhen,summary,body\n",
+        "Summary\ntext,2023,2024\ngoat,1,2\nhen,summary,3\n",
         "Title,My report\nid,text\na,goat\nb,hen\n",
         "Site,Owner,Made\nfarm,ann,today\ntext,legs,sound\ngoat,four,bleat\nhen,two,cluck\n",
     ],

@@ -45,10 +45,8 @@ _RANKS = {
 }
 BODY_ROLES = ("text", "markdown", "html", "summary")
 CONTENT_ROLES = (*BODY_ROLES, "title")
-# Objects whose fields are about the page itself. The URL in `author` or `image` is not the page's.
-_GROUPS = frozenset(
-    "metadata meta crawl data attributes fields source page post article document content body markdown".split()
-)
+# Objects whose fields are about the page itself. The URL in `author`, `image` or `source` is not the page's.
+_GROUPS = frozenset("metadata meta crawl data attributes fields article document content body markdown".split())
 _PATH_SEPARATOR = re.compile(r"[./]|(?<=^metadata)_|(?<=^crawl)_")
 _PART_OF_LINKS = re.compile(r"(?:out)?links(?:[./](?:\d+|internal|external))+(?:[./](?:href|url))?", re.IGNORECASE)
 
@@ -66,7 +64,7 @@ def fold(name: str) -> str:
 
 
 def is_group(name: str) -> bool:
-    return fold(name) in _GROUPS
+    return fold(name) in _GROUPS or name == "_source"  # as Elasticsearch calls a document
 
 
 def is_part_of_links(name: str) -> bool:
@@ -83,7 +81,8 @@ def usual(name: str) -> Usual | None:
         rest = fold("".join(parts[depth:]))
         # SEO crawlers number their columns: "Title 1", "H1-1".
         if found := _RANKS.get(rest) or _RANKS.get(rest.removesuffix("1")):
-            return Usual(found[0], depth, found[1])
+            role, rank = found
+            return None if role == "id" and depth else Usual(role, depth, rank)  # an inner id may be anything's
         if not is_group(part):
             break
     return None

@@ -1,5 +1,6 @@
 """A table's column of dates, whose cells together may show whether the day or the month comes first."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -8,6 +9,10 @@ from antmap.sources.cells import cell_text
 from antmap.sources.date_spellings import CERTAIN, Reading, period, readings
 from antmap.sources.dates import as_stated, in_utc
 
+# Most tables' dates are already as antmap writes them. Days past the 28th need the calendar.
+_FINISHED = re.compile(
+    r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])-(?!00)(?:[01]\d|2[0-8])(?:T(?:[01]\d|2[0-3])(?::[0-5]\d){2}Z)?", re.ASCII
+)
 _NO_DATE = ("-", "n/a", "na", "nan", "nat", "none", "null", "unknown")
 _NEVER = ("0000-00-00", "0001-01-01")  # as MySQL and Go write it
 _AMBIGUOUS = "could be read in more than one way, and the other cells do not settle it"
@@ -26,6 +31,8 @@ class DateColumn:
 
     def read(self, cell: object) -> tuple[str, str]:
         """A cell as a time of capture, and as a stated date. A year or a month alone is only the second."""
+        if isinstance(cell, str) and _FINISHED.fullmatch(cell):
+            return cell, cell
         text = _first_line(cell)
         if not text:
             return "", ""

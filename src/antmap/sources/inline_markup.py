@@ -16,8 +16,8 @@ _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA
 
 def without_markup(text: str) -> str:
     """A tag that the text only mentions stays, as in "the <b> element", and so does a < b."""
-    plain = _without_tags(text) if "<" in text else text
-    if "&" not in plain:
+    plain = _without_tags(text) if "<" in text and _TAG.search(text) else text
+    if "&" not in plain or ";" not in plain:
         return plain
     unescaped = _ENTITY.sub(_character, plain)
     # Beside real tags, an escaped one is meant to be shown. Without them, the whole text was escaped once too often.
@@ -30,8 +30,6 @@ def _character(entity: re.Match[str]) -> str:
 
 def _without_tags(text: str) -> str:
     tags = [tag for tag in _TAG.finditer(text) if _is_of_html(tag)]
-    if not tags:
-        return text
     paired = _paired(tags)
     parts = []
     end = 0
