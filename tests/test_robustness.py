@@ -126,6 +126,6 @@ def test_a_bug_in_our_own_extractor_is_no_skipped_page(monkeypatch, error):
     def broken(*_):
         raise error("a bug")
 
-    monkeypatch.setattr("antmap.text.html._links", broken)
+    monkeypatch.setattr("antmap.text.html.read_links", broken)
     with pytest.raises(error, match="a bug"):
         digest([Document("page", "test", "html", html())])

@@ -73,7 +73,7 @@ def normalised_mutual_information(confusion: Ints) -> float:
 
 
 def score(labels: Sequence[str], topics: Sequence[int] | Ints) -> Evaluation:
-    names, truth = np.unique(labels, return_inverse=True)
+    names, truth = factorise(labels)
     numbers, found = np.unique(topics, return_inverse=True)
     confusion = crosstab(truth, found)
     sizes = confusion.sum(axis=1)

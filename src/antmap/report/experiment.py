@@ -62,7 +62,7 @@ def _legend(pen: ImageDraw.ImageDraw, names: list[str], top: int, width: int) ->
 
 def _draw_grids(trials: list[Trial], labels: list[str]) -> Image.Image:
     """Figures 1 to 3: the pages on the grid after the first run, coloured by their class."""
-    names, classes = np.unique(labels, return_inverse=True)
+    names, classes = factorise(labels)
     size = len(trials) * (_PANEL + _MARGIN) + _MARGIN, _PANEL + 3 * _MARGIN + 26 * math.ceil(len(names) / 4)
     image = Image.new("RGB", size, PAPER)
     pen = ImageDraw.Draw(image)
