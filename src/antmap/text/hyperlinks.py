@@ -1,8 +1,12 @@
-"""The links that a parsed page holds."""
+"""The links that a parsed page holds. The crawler and the atlas both read them here, so that they agree."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 _LONGEST_ANCHOR = 100  # characters; a longer one is a teaser that is all one link
+_REFRESH = re.compile(r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 
 
 def base_of(document: Any) -> str:
@@ -12,10 +16,51 @@ def base_of(document: Any) -> str:
 
 
 def read_links(document: Any) -> dict[str, str]:
+    """Each reference, without its fragment, and the first text that the page gives it."""
     links: dict[str, str] = {}
-    # Iterating over the list itself runs its query again for every element.
-    for anchor in document.query_selector_all('a[href]:not([href^="#"])').values():
-        reference = anchor["href"].partition("#")[0].strip()
-        if reference and not links.get(reference):
-            links[reference] = anchor.text.strip()[:_LONGEST_ANCHOR]
+    for reference, element in _links(document):
+        if not links.get(reference):
+            links[reference] = _label(element).strip()[:_LONGEST_ANCHOR]
     return links
+
+
+def nofollow_links(document: Any) -> set[str]:
+    """The references that are marked `rel="nofollow"` wherever the page has them."""
+    marked: set[str] = set()
+    unmarked: set[str] = set()
+    for reference, element in _links(document):
+        (marked if "nofollow" in _relations(element) else unmarked).add(reference)
+    return marked - unmarked
+
+
+def feed_links(document: Any) -> list[str]:
+    """The references of the RSS and Atom feeds that the page announces."""
+    return [
+        element["href"].strip()
+        for element in document.query_selector_all("link[href][type]").values()
+        if "alternate" in _relations(element) and element["type"].strip().lower().startswith(_FEED_TYPES)
+    ]
+
+
+def _links(document: Any) -> Iterator[tuple[str, Any]]:
+    # Iterating over the list itself runs its query again for every element.
+    for element in document.query_selector_all("a, area, frame, iframe, meta[http-equiv]").values():
+        tag = element.tag
+        target = _refresh_target(element) if tag == "meta" else element.getattr("src" if "frame" in tag else "href")
+        if target and (reference := target.partition("#")[0].strip()):
+            yield reference, element
+
+
+def _refresh_target(meta: Any) -> str:
+    refresh = _REFRESH.match(meta.getattr("content", "")) if meta["http-equiv"].lower() == "refresh" else None
+    return "".join(refresh.groups("")) if refresh else ""
+
+
+def _label(element: Any) -> str:
+    label: str = element.text if element.tag == "a" else element.getattr("alt", "")
+    return label
+
+
+def _relations(element: Any) -> list[str]:
+    relations: str = element.getattr("rel", "")
+    return relations.lower().replace(",", " ").split()
