@@ -1,7 +1,4 @@
 import json
-import threading
-from collections import Counter
-from http.server import ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -9,9 +6,11 @@ from hypothesis import settings
 
 import antmap
 from antmap.cli import run
+from antmap.common.settings import CrawlOptions
 from antmap.crawl import hosts
+from antmap.crawl.crawler import crawl
 from samples import subject_rows, write_files, write_jsonl
-from web_server import Handler
+from web_server import serving
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -71,11 +70,16 @@ def site(monkeypatch):
     """A real server on loopback, with `routes` to fill and the `requests` that it got."""
     monkeypatch.setattr(hosts, "_FIRST_WAIT", 0.01)
     monkeypatch.setenv("no_proxy", "*")
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.routes, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
-    server.handle_error = lambda *_: None
-    server.paths = lambda: Counter(path for path, *_ in server.requests)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def fetch(site, tmp_path):
+    """Crawl `site` into site.warc.gz, and return the report and the reasons of its failures by path."""
+
+    def run(*seeds, **options):
+        report = crawl(seeds or [site.url], tmp_path / "site.warc.gz", CrawlOptions(**{"delay": 0} | options))
+        return report, {url.removeprefix(site.url): failure.reason for url, failure in report.failures.items()}
+
+    return run

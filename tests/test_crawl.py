@@ -6,28 +6,13 @@ import sys
 import time
 from itertools import pairwise
 
-import httpcore
 import pytest
 
 import antmap
-from antmap.common.settings import CrawlOptions
-from antmap.crawl.crawler import crawl
 from antmap.crawl.discover import listed_urls
 from antmap.crawl.guard import is_public
-from samples import PROSE, html, read_csv, response, subject_rows, write_files
-
-
-def page(*links, text=PROSE):
-    return html(body=f"<p>{text}</p>" + "".join(f'<a href="{link}">more</a>' for link in links))
-
-
-@pytest.fixture
-def fetch(site, tmp_path):
-    def run(*seeds, **options):
-        report = crawl(seeds or [site.url], tmp_path / "site.warc.gz", CrawlOptions(**{"delay": 0} | options))
-        return report, {url.removeprefix(site.url): failure.reason for url, failure in report.failures.items()}
-
-    return run
+from samples import PROSE, read_csv, response, subject_rows, write_files
+from web_server import PUBLIC, FakeWeb, page
 
 
 def test_a_site_becomes_a_sound_warc(cli, site):
@@ -50,7 +35,7 @@ def test_a_site_becomes_a_sound_warc(cli, site):
     check = subprocess.run(
         [sys.executable, "-m", "warcio.cli", "check", "-v", "site.warc.gz"], capture_output=True, text=True
     )
-    assert check.returncode == 0 and check.stdout.count("digest pass") == 9
+    assert check.returncode == 0 and check.stdout.count("digest pass") == 10
     assert cli("crawl", site.url)[0] == 1
 
 
@@ -197,34 +182,6 @@ def test_cluster_and_add_crawl_into_dated_archives(cli, site, tmp_path):
     del site.routes["/goats/0"]
     assert "1 removed, 24 unchanged" in cli("add", "antmap-out", site.url, "--delay", 0, "--prune")[1]
     assert len(list(tmp_path.glob("antmap-out/crawl-*.warc.gz"))) == 3
-
-
-class FakeWeb(httpcore.NetworkBackend):
-    """Names, addresses and answers that exist only here. No socket is opened."""
-
-    def __init__(self, names, answers):
-        self.names, self.answers, self.connected = names, answers, []
-
-    def resolve(self, host, port):
-        found = self.names.get(host, [host])
-        return [found.pop(0) if len(found) > 1 else found[0]]
-
-    def connect_tcp(self, host, port, *_):
-        self.connected.append(host)
-        web = self
-
-        class Stream(httpcore.MockStream):
-            def write(self, buffer, timeout=None):
-                if buffer.startswith(b"GET"):
-                    self._buffer.append(web.answers.get(buffer.split()[1].decode(), response("", "404 Not Found")))
-
-        return Stream([])
-
-    def crawl(self, seed, folder, **options):
-        return crawl([seed], folder / "c.warc.gz", CrawlOptions(delay=0, **options), resolve=self.resolve, network=self)
-
-
-PUBLIC = "93.184.216.34"
 
 
 @pytest.fixture(autouse=True)

@@ -60,11 +60,63 @@ def removed(cli, site, *source):
         ({"/go": (503, {})}, []),
         ({"/go": (302, {"Location": "/login"})}, []),
         ({"/robots.txt": "User-agent: *\nDisallow: /hub"}, []),
+        ({"/hub": (200, {"X-Robots-Tag": "nofollow"}, page(1, "/inner")), "/a": (404, {})}, ["/a"]),
+        ({"/": page(0, "/hub", "/b", "/go", "/cat.png") + '<a rel="nofollow" href="/cart">cart</a>'}, ["/a"]),
     ],
 )
 def test_a_crawl_prunes_only_what_is_gone_however_often_it_is_repeated(cli, farm_site, routes, gone):
     farm_site.routes |= routes
     assert [removed(cli, farm_site), removed(cli, farm_site)] == [gone, []]
+
+
+@pytest.mark.parametrize("listing", ["/map.xml", "/feed"])
+@pytest.mark.parametrize(
+    ("answer", "gone"),
+    [
+        ((500, {}), []),
+        ((403, {}), []),
+        (html("Just a moment...", "Checking your browser."), []),
+        ((404, {}), ["/moved"]),
+    ],
+)
+def test_a_page_that_only_a_failing_sitemap_or_feed_lists_stays(cli, farm_site, listing, answer, gone):
+    farm_site.routes["/robots.txt"] = "Sitemap: /map.xml"
+    farm_site.routes["/a"] += '<link rel="alternate" type="application/atom+xml" href="/feed">'
+    farm_site.routes[listing] = {
+        "/map.xml": f"<urlset><loc>{farm_site.url}/moved</loc></urlset>",
+        "/feed": '<feed><entry><link href="/moved"/></entry></feed>',
+    }[listing]
+    assert "1 added" in cli("add", "out", farm_site.url)[1]
+    farm_site.routes[listing] = answer
+    assert removed(cli, farm_site) == gone
+
+
+def test_a_page_that_drops_off_a_typed_feed_stays(cli, farm_site):
+    entries = [f'<entry><link href="{path}"/></entry>' for path in ("/a", "/b", "/leaf")]
+    farm_site.routes["/feed.xml"] = f"<feed>{''.join(entries)}</feed>"
+    cli("cluster", f"{farm_site.url}/feed.xml", "-o", "out", "--overwrite")
+    farm_site.routes |= {"/feed.xml": f"<feed>{''.join(entries[1:])}</feed>", "/b": (404, {})}
+    assert removed(cli, farm_site, f"{farm_site.url}/feed.xml") == ["/b"]
+
+
+@pytest.mark.parametrize(
+    "for_strangers", [{"/hub": (404, {})}, {"/hub": (301, {"Location": "/"})}, {"/": page(0, "/a", "/b", "/go")}]
+)
+def test_pages_behind_a_login_are_not_pruned_without_it(cli, farm_site, for_strangers):
+    def answer(handler):
+        routes = for_members if handler.headers["X-Key"] else for_members | for_strangers
+        return routes.get(handler.path, (404, {}))
+
+    for_members = farm_site.routes
+    farm_site.routes = {"*": answer}
+    login = "--header", "X-Key: 1"
+    cli("add", "out", farm_site.url, *login)
+    assert removed(cli, farm_site) == removed(cli, farm_site) == []
+    _, output, errors = cli("add", "out", farm_site.url)
+    assert "no page counts as gone" in errors and "--login" not in output
+    del for_members["/a"]
+    assert removed(cli, farm_site, farm_site.url, *login) == ["/a"]
+    assert removed(cli, farm_site, farm_site.url, "--header", "") == ["/hub", "/inner", "/leaf"]
 
 
 def test_pages_behind_a_failing_frameset_stay(cli, farm_site):

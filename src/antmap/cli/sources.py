@@ -1,6 +1,8 @@
 """The options that say what to read or to crawl, and `antmap crawl`."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +49,10 @@ _crawling = together(
         default=None,
         help="Connect to private addresses that you did not type.",
     ),
+    headed(
+        "Crawling", "--header", multiple=True, metavar='"NAME: VALUE"', help="Send this to the host that you typed."
+    ),
+    headed("Crawling", "--cookies", metavar="FILE", help="Send that host its cookies from this Netscape file."),
 )
 file_options = together(
     click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)),
@@ -72,7 +78,16 @@ source_name = click.option("--source", metavar="NAME", help="The atlas's source 
 
 
 def _given(given: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    return {name: given[name] for name in names if given.get(name) is not None}
+    return {name: given[name] for name in names if given.get(name) not in (None, ())}
+
+
+def _access(given: dict[str, Any]) -> CrawlOptions:
+    """The options that an atlas never remembers."""
+    return CrawlOptions(
+        allow_private=bool(given["allow_private"]),
+        headers=tuple(filter(None, given["header"])),
+        cookies=given["cookies"] or "",
+    )
 
 
 def open_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
@@ -86,12 +101,16 @@ def open_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
     columns = Columns(**{role: given[f"{role}_column"] for role in COLUMN_ROLES}, keep=given["keep_column"])
     choices = read_choices(given["exclude"] or None, given["captures"], given["since"], given["until"], columns)
     pile = Pile(sources, choices, given["jobs"])
-    crawling = _given(given, (*CRAWL_LIMITS, "allow_private", "resume"))
+    crawling = _given(given, (*CRAWL_LIMITS, "allow_private", "header", "cookies", "resume"))
     if folder and seeds:
-        from antmap.crawl.site import SiteSource
+        from antmap.crawl.site import LOGIN, SiteSource
 
-        site = SiteSource(seeds, folder, allow_private="allow_private" in crawling, resume="resume" in crawling)
-        return pile.with_sources([*pile.sources, site.changed(choices=choices | _given(given, CRAWL_LIMITS))])
+        access = _access(given)
+        site_choices = choices | _given(given, CRAWL_LIMITS)
+        if "header" in crawling or "cookies" in crawling:
+            site_choices[LOGIN] = access.has_login or ""  # an empty value clears a choice
+        site = SiteSource(seeds, folder, access, resume="resume" in crawling)
+        return pile.with_sources([*pile.sources, site.changed(choices=site_choices)])
     if crawling:
         raise UsageError(f"--{next(iter(crawling)).replace('_', '-')} is used only when a source is a URL")
     return pile
@@ -104,13 +123,13 @@ def open_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
 @_exclude
 @_crawling
 def crawl(**given: Any) -> None:
-    """Fetch a site, a sitemap, a file of URLs or a bookmark export into a WARC file.
+    """Fetch a site, a sitemap, a feed, a file of URLs or a bookmark export into a WARC file.
 
     After an interrupt, the same command goes on from where it stopped.
     """
     from antmap.crawl.site import crawl_to_file
 
-    choices = CrawlOptions(**_given(given, (*CRAWL_LIMITS, "allow_private")), exclude=given["exclude"])
+    choices = replace(_access(given), **_given(given, CRAWL_LIMITS), exclude=given["exclude"])
     with progress_bars() as progress:
         report = crawl_to_file(
             given["seeds"], Path(given["output"]).expanduser(), choices, given["overwrite"], progress
@@ -123,8 +142,10 @@ def crawl(**given: Any) -> None:
     show(f"{counted(report.pages, 'page')} in {given['output']}{resumed}.")
     if report.failures:
         show(f"{counted(len(report.failures), 'URL')} failed. Clustering the archive lists them in skipped.csv.")
+    for reason, number in Counter(report.unfetched.values()).most_common():
+        show(f"Not fetched ({number:,}): {reason}")
     if report.passed_over:
-        show("Not fetched: " + ", ".join(f"{kind} ({number:,})" for kind, number in sorted(report.passed_over.items())))
+        show("Not pages: " + ", ".join(f"{kind} ({number:,})" for kind, number in sorted(report.passed_over.items())))
 
 
 COMMANDS = (crawl,)

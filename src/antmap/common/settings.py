@@ -85,6 +85,12 @@ class CrawlOptions:
     timeout: float = 30.0  # seconds for one whole request
     allow_private: bool = False
     exclude: tuple[str, ...] = ()
+    headers: tuple[str, ...] = field(default=(), repr=False)  # each as "Name: value", for the typed host alone
+    cookies: str = field(default="", repr=False)  # the path of a Netscape cookie file
+
+    @property
+    def has_login(self) -> bool:
+        return bool(self.headers or self.cookies)
 
 
 METHODS = ("colony", "paper")

@@ -3,14 +3,13 @@
 import os
 import queue
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import httpcore
+import httpcore2
 
 from antmap.common import urls
 from antmap.common.errors import UsageError
@@ -18,56 +17,68 @@ from antmap.common.progress import Progress, silent
 from antmap.common.settings import CrawlOptions
 from antmap.crawl.addresses import endpoint, normalise
 from antmap.crawl.archive import Archive
+from antmap.crawl.credentials import Credentials
 from antmap.crawl.discover import read_listing
-from antmap.crawl.failures import Failure
+from antmap.crawl.failures import Cause, Failure
 from antmap.crawl.fetch import Answer, Fetcher, FetchError
+from antmap.crawl.follow import Follower, Outcome
 from antmap.crawl.frontier import Frontier, Task
 from antmap.crawl.guard import Guard, Resolver, system_resolver
 from antmap.crawl.hosts import REQUESTS_AT_ONCE, Host
-from antmap.crawl.traps import BARREN_PAGES
-from antmap.sources import kinds
-from antmap.sources.http import parse_response
-from antmap.sources.warc import WHOLE_CRAWL
+from antmap.crawl.report import CrawlReport, ending, limit_lines, unfetched_urls
+from antmap.crawl.unwanted import unwanted_kind
 
 _REQUESTS_IN_ALL = 16  # eight hosts at once, each with a thread for each request
 _REQUESTS_A_PAGE = 5  # bounds a crawl that finds only redirects and errors
-
-
-@dataclass(frozen=True)
-class CrawlReport:
-    pages: int
-    failures: dict[str, Failure]  # by URL
-    passed_over: dict[str, int]  # what was no page, by kind
-    limits: list[str]  # a line for each limit that left pages unfetched
-    resumed: int  # the answers that an interrupted run had stored
+_STRIDE = 0.382  # of a queue; steps of the golden section spread evenly over it
+_GIVEN_UP = Failure("its host kept failing, and was given up", Cause.GIVEN_UP)
 
 
 def _is_wanted(task: Task, content_type: str) -> bool:
-    kind = kinds.media_kind(content_type)
-    return (
-        not kind
-        or kinds.page_format(kind) is not None
-        or (kind == kinds.OTHER and (task.is_given or task.sitemap_level > 0))
-    )
+    return not unwanted_kind(task.url, content_type, may_be_listing=task.may_be_listing)
 
 
 class _Crawl:
-    def __init__(self, frontier: Frontier, fetcher: Fetcher, archive: Archive, options: CrawlOptions) -> None:
+    def __init__(
+        self, frontier: Frontier, follower: Follower, fetcher: Fetcher, archive: Archive, options: CrawlOptions
+    ) -> None:
         self._frontier = frontier
+        self._follower = follower
         self._fetcher = fetcher
         self._archive = archive
         self._options = options
         self._hosts: dict[str, Host] = {}
         self._busy: Counter[str] = Counter()
         self._done: queue.SimpleQueue[tuple[Task, Answer | Exception]] = queue.SimpleQueue()
+        self._sent_cookies: dict[str, str] = {}  # by the URL of a detour
+        self._deepest = 0
+        self._requests = 0
         self.stop = threading.Event()
-        self.pages = self.requests = 0
+        self.pages = 0
 
     def run(self, progress: Progress) -> None:
+        self._fetch_all(progress)
+        # Sitemaps come last, so that a limit keeps the pages that are nearest to the start.
+        for site in list(self._follower.starts):
+            try:
+                sitemaps = self._host(site).robots(site).sitemaps
+            except FetchError as error:  # the start came from an earlier run
+                self._follower.unread_listings.add(site)
+                self._frontier.failures[f"{site}/robots.txt"] = error.failure
+            else:
+                self._follower.add_sitemaps(sitemaps, site, self._deepest + 1)
+        self._fetch_all(progress)
+
+    def _fetch_all(self, progress: Progress) -> None:
         depth = None
         while True:
             # A level ends before the next starts, so that each page has the depth of its shortest path.
-            depth = self._start_requests(depth if self._busy.total() else None)
+            if not self._busy.total():
+                depth = None
+                self._follower.retry_turned_back(self._has_new_cookies)
+                if not any(self._frontier.waiting()):
+                    self._frontier.release_trapped()
+            depth = self._start_requests(depth)
             if depth is None:
                 return
             if self._busy.total():
@@ -76,32 +87,57 @@ class _Crawl:
                 self._finish(task, outcome)
             progress("Crawling", self.pages, None)
 
+    def _has_new_cookies(self, url: str) -> bool:
+        return self._fetcher.credentials.cookies(url) != self._sent_cookies.get(url)
+
     def _has_room(self) -> bool:
         most = self._options.max_pages
         busy = self._busy.total()
-        return busy < _REQUESTS_IN_ALL and self.pages + busy < most and self.requests < _REQUESTS_A_PAGE * most + 100
+        return busy < _REQUESTS_IN_ALL and self.pages + busy < most and self._requests < _REQUESTS_A_PAGE * most + 100
+
+    def _host(self, url: str) -> Host:
+        name = urls.host(url)
+        if name not in self._hosts:
+            self._hosts[name] = Host(self._fetcher, self._options.delay, self.stop)
+        return self._hosts[name]
 
     def _start_requests(self, depth: int | None) -> int | None:
         """Returns the depth that is being worked on, or None when the crawl is over."""
         queues = self._frontier.queues(depth)
         for name, tasks in list(queues.items()):
             while tasks and self._busy[name] < REQUESTS_AT_ONCE and self._has_room():
-                task = tasks.popleft()
-                depth = task.depth
-                self.requests = self.requests + 1
-                if stored := self._archive.stored(task.url):
-                    self.pages += self._frontier.follow(task, parse_response(stored), stored)
-                    continue
-                if name not in self._hosts:
-                    self._hosts[name] = Host(self._fetcher, self._options.delay, self.stop)
-                self._busy[name] += 1
-                # Daemon threads let an interrupt end the program without waiting for slow servers.
-                threading.Thread(target=self._fetch, args=(self._hosts[name], task), daemon=True).start()
+                depth = tasks[0].depth
+                self._start_next(tasks)
             if not tasks:
                 del queues[name]
             if not self._has_room():
                 break
         return depth
+
+    def _start_next(self, tasks: deque[Task]) -> None:
+        host = self._host(tasks[0].url)
+        if host.is_dead:
+            self._give_up(host, tasks)
+            return
+        if host.is_failing:  # the fault may be one section's, so look elsewhere
+            tasks.rotate(-round(len(tasks) * _STRIDE))
+        task = tasks.popleft()
+        if not self._frontier.is_still_wanted(task):
+            return
+        self._deepest = max(self._deepest, task.depth)
+        self._requests += 1
+        if not task.retries and (stored := self._archive.stored(task.url)):
+            self.pages += self._follower.follow(task, stored) is Outcome.PAGE
+            return
+        self._busy[urls.host(task.url)] += 1
+        # Daemon threads let an interrupt end the program without waiting for slow servers.
+        threading.Thread(target=self._fetch, args=(host, task), daemon=True).start()
+
+    def _give_up(self, host: Host, tasks: deque[Task]) -> None:
+        """Only one level is given up, since the next may lie in another section."""
+        while tasks:
+            self._frontier.failures[tasks.popleft().url] = _GIVEN_UP
+        host.give_another_chance()
 
     def _fetch(self, host: Host, task: Task) -> None:
         try:
@@ -109,18 +145,19 @@ class _Crawl:
         except Exception as error:
             self._done.put((task, error))
 
-    def _finish(self, task: Task, outcome: Answer | Exception) -> None:
-        if isinstance(outcome, FetchError):
-            self._frontier.failures[task.url] = outcome.failure
+    def _finish(self, task: Task, answer: Answer | Exception) -> None:
+        if isinstance(answer, FetchError):
+            self._frontier.failures[task.url] = answer.failure
             return
-        if isinstance(outcome, Exception):
-            raise outcome
-        response = parse_response(outcome.message)
-        if outcome.is_whole or response.status >= 300:
-            self._archive.add_response(task.url, outcome.message)
-            self.pages += self._frontier.follow(task, response, outcome.message)
+        if isinstance(answer, Exception):
+            raise answer
+        outcome = self._follower.follow(task, answer.message)
+        if outcome is Outcome.DETOUR:
+            self._sent_cookies[task.url] = answer.cookies
+            self._archive.hold_redirect(task.url, answer)
         else:
-            self._frontier.passed_over[kinds.OTHER] += 1
+            self._archive.add_response(task.url, answer, is_listing=outcome is Outcome.LISTING)
+        self.pages += outcome is Outcome.PAGE
 
 
 def crawl(
@@ -130,54 +167,50 @@ def crawl(
     progress: Progress = silent,
     *,
     resolve: Resolver = system_resolver,
-    network: httpcore.NetworkBackend | None = None,
+    network: httpcore2.NetworkBackend | None = None,
 ) -> CrawlReport:
     """Fetch URLs, and the URLs in files, into the WARC at `path`. What that already holds is not fetched again."""
+    typed = list(filter(None, map(normalise, seeds)))
+    credentials = Credentials(typed, options)
     frontier = Frontier(options)
-    typed = []
+    follower = Follower(frontier, options)
     for seed in seeds:
-        if url := normalise(seed):
-            typed.append(url)
-            frontier.add(Task(url, follows_links=True, is_given=True))
-        elif os.path.exists(seed) and not Path(seed).is_dir():  # noqa: PTH110 - Path.exists raises on long names
-            frontier.add_listing(read_listing(Path(seed)), Task(""))
-        else:
-            raise UsageError(f"{urls.public(seed)} is no file, and no URL that starts with http:// or https://")
+        _add_seed(follower, seed)
     guard = Guard(map(endpoint, typed), options.allow_private, resolve)
-    with closing(Archive(path, list(seeds))) as archive, closing(Fetcher(guard, options.timeout, network)) as fetcher:
-        run = _Crawl(frontier, fetcher, archive, options)
+    with (
+        closing(Archive(path, list(seeds), has_login=options.has_login)) as archive,
+        closing(Fetcher(guard, credentials, options.timeout, network)) as fetcher,
+    ):
+        run = _Crawl(frontier, follower, fetcher, archive, options)
         try:
             run.run(progress)
         finally:
             run.stop.set()
-        for url, failure in frontier.failures.items():
-            if urls.is_web(url) and normalise(url) == url and not archive.has(url):
-                archive.add_failure(url, failure.reason)
-        archive.add_ending(_ending(frontier))
+        archive.add_held_redirects()
+        unfetched = unfetched_urls(frontier, set(map(urls.public, archive.urls)))
+        for url, reason in ({url: failure.reason for url, failure in frontier.failures.items()} | unfetched).items():
+            if urls.is_web(url) and normalise(url) == url and url not in archive.urls:
+                archive.add_failure(url, reason)
+        # A typed URL may redirect to a host that gets no login.
+        strangers = [site for site in follower.starts if options.has_login and not credentials.go_to(site)]
+        archive.add_ending("the login was not sent" if strangers else ending(frontier, follower))
+    limits = limit_lines(frontier, options, run.pages)
+    limits += [f"{site} got no --header or --cookies; to send them there, type that URL" for site in strangers]
     return CrawlReport(
-        run.pages, frontier.failures, dict(frontier.passed_over), _limits(frontier, options), archive.resumed
+        pages=run.pages,
+        failures=frontier.failures,
+        unfetched=unfetched,
+        passed_over=dict(follower.passed_over),
+        limits=limits,
+        resumed=archive.resumed,
+        is_logged_in=options.has_login and not strangers,
     )
 
 
-def _ending(frontier: Frontier) -> str:
-    if frontier.waiting() or frontier.too_deep:
-        return "a limit"
-    # Nothing is known of what a sitemap listed. A page that fails is still in the atlas, with its links.
-    failed = (frontier.failures.get(url) for url in frontier.listings)
-    return "a sitemap failed" if any(failure and failure.may_hide_a_page for failure in failed) else WHOLE_CRAWL
-
-
-def _limits(frontier: Frontier, options: CrawlOptions) -> list[str]:
-    lines = []
-    if waiting := frontier.waiting():
-        lines.append(
-            f"--max-pages {options.max_pages} stopped the crawl; known URLs that were not fetched: {waiting:,}"
-        )
-    if frontier.too_deep:
-        lines.append(
-            f"--depth {options.depth} stopped the crawl; known URLs that were not fetched: {frontier.too_deep:,}"
-        )
-    return lines + [
-        f"the pages like {shape} seem endless, so no more than {BARREN_PAGES} without a new word were followed"
-        for shape in sorted(frontier.traps.stopped)[:10]
-    ]
+def _add_seed(follower: Follower, seed: str) -> None:
+    if url := normalise(seed):
+        follower.add_start(url)
+    elif os.path.exists(seed) and not Path(seed).is_dir():  # noqa: PTH110 - Path.exists raises on long names
+        follower.add_listing(read_listing(Path(seed)), Task(""))
+    else:
+        raise UsageError(f"{urls.public(seed)} is no file, and no URL that starts with http:// or https://")

@@ -1,62 +1,25 @@
-"""The URLs in a page, in a sitemap, or in a file of the user's."""
+"""The URLs in a file of the user's, or in an answer that may be a list of them."""
 
-import html
 import io
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-import frostwork
 from w3lib.encoding import html_to_unicode
 
 from antmap.common.errors import UsageError
 from antmap.common.urls import is_web
-from antmap.crawl.addresses import normalise
+from antmap.crawl.xml_listings import Listing, xml_listing
+from antmap.sources import kinds
 from antmap.sources.bookmarks import is_bookmark_export, parse_bookmarks
-from antmap.sources.streams import decompressed, read_up_to
+from antmap.sources.streams import HEAD_BYTES, decompressed, read_up_to
 
 _SITEMAP_BYTES = 64 << 20  # the protocol allows 50 MB
-_SITEMAP = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex)\b")
-# A pattern and no XML parser, so that there are no entities to expand. <image:loc> is not a page.
-_LOCATION = re.compile(r"<(?:(?!image:|video:)\w+:)?loc>\s*(?:<!\[CDATA\[([^\]]*)\]\]>|([^<]*))")
 _LISTED_URL = re.compile(r"""(?<=")https?://[^"\s]+(?=")|https?://[^\s"<>]+""", re.IGNORECASE)
-_REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_QUERIES = (
-    "a::attr(href), area::attr(href), frame::attr(src)",
-    "base::attr(href)",
-    "meta[http-equiv]::attr(content)",
-    ", ".join(f"{tag}::text" for tag in ("title", "h1", "h2", "h3", "p", "li", "td", "div", "span", "a", "body")),
-)
-
-
-@dataclass(frozen=True)
-class Listing:
-    urls: list[str]
-    is_index: bool = False  # its URLs are more sitemaps
-
-
-def page_links(body: bytes, url: str) -> tuple[list[str], set[str]]:
-    """The URLs that a page leads to, and its words."""
-    links, bases, refreshes, texts = frostwork.extract(body, _QUERIES, url=url)
-    base = (normalise(bases[0], url) if bases else None) or url
-    links += [target[1] for content in refreshes if (target := _REFRESH.search(content))]
-    found = (normalise(link, base) for link in dict.fromkeys(link.partition("#")[0] for link in links))
-    return list(filter(None, found)), set(_WORD.findall(" ".join(texts).lower()))
 
 
 def unpacked(data: bytes) -> bytes:
     contents = decompressed(data, io.BytesIO(data))
     return read_up_to(contents, _SITEMAP_BYTES) or b"" if contents else data
-
-
-def sitemap(data: bytes) -> Listing | None:
-    """None if the data is no XML sitemap."""
-    kind = _SITEMAP.search(data, 0, 4000)
-    if not kind:
-        return None
-    locations = _LOCATION.findall(html_to_unicode(None, data)[1])
-    return Listing([raw or html.unescape(escaped) for raw, escaped in locations], kind[1] == b"sitemapindex")
 
 
 def listed_urls(text: str) -> list[str]:
@@ -71,9 +34,19 @@ def listed_urls(text: str) -> list[str]:
     return [url if "://" in url else f"https://{url}" for url in urls]
 
 
+def served_listing(body: bytes, content_type: str, url: str, *, may_be_text: bool) -> Listing | None:
+    """The sitemap or feed that a body is, whatever its type claims; with `may_be_text`, also a plain list."""
+    head = kinds.markup(body[:HEAD_BYTES])
+    is_text = may_be_text and is_web(head.lstrip())
+    if not is_text and not xml_listing(head):
+        return None
+    text = html_to_unicode(content_type or None, body)[1]
+    return Listing(listed_urls(text)) if is_text else xml_listing(text, url)
+
+
 def read_listing(path: Path) -> Listing:
-    data = unpacked(path.read_bytes())
-    listing = sitemap(data) or Listing(listed_urls(html_to_unicode(None, data)[1]))
+    text = html_to_unicode(None, unpacked(path.read_bytes()))[1]
+    listing = xml_listing(text) or Listing(listed_urls(text))
     if not listing.urls:
         raise UsageError(f"no http or https URL in {path}")
     return listing

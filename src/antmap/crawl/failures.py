@@ -8,7 +8,8 @@ class Cause(Enum):
     GONE = auto()  # the server said that there is no such page
     OUT_OF_BOUNDS = auto()  # robots.txt forbids it, or it is on another site
     BAD_REDIRECT = auto()
-    REFUSED = auto()  # by the guard on private addresses
+    REFUSED = auto()  # by the guard on private addresses, or for want of a usable proxy
+    GIVEN_UP = auto()  # it was not asked for, as its host kept failing
     ERROR = auto()  # any other answer, or none; the page may well be there
 
 
@@ -19,7 +20,7 @@ class Failure:
 
     @property
     def may_hide_a_page(self) -> bool:
-        return self.cause in (Cause.ERROR, Cause.REFUSED)
+        return self.cause in (Cause.ERROR, Cause.REFUSED, Cause.GIVEN_UP)
 
 
 def http_failure(status: int) -> Failure:

@@ -1,28 +1,29 @@
 """One HTTP request, bounded in time and size, to an address that the guard has passed."""
 
 import contextlib
+import re
 import ssl
 import threading
 import time
 import urllib.request
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
-import httpcore
+import httpcore2
 
 from antmap.common import limits
-from antmap.common.version import __version__
-from antmap.crawl.addresses import endpoint, origin
+from antmap.crawl.addresses import ascii_host, endpoint, request_target
+from antmap.crawl.credentials import Credentials
 from antmap.crawl.failures import Cause, Failure
 from antmap.crawl.guard import Guard, Refused
+from antmap.sources.http import parse_response
 
-PRODUCT = "antmap"
-USER_AGENT = f"{PRODUCT}/{__version__} (sorts pages into topics)"
-_HEADERS = [("User-Agent", USER_AGENT), ("Accept", "text/html,*/*;q=0.5"), ("Accept-Encoding", "gzip")]
-_FAULTS = httpcore.NetworkError, httpcore.ProtocolError, httpcore.ProxyError, httpcore.UnsupportedProtocol, OSError
+_PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
+_QUOTED_BYTES = re.compile(r""":? (?:bytearray\()?b['"]""")  # an error may quote a header, and so a cookie
+_FAULTS = httpcore2.NetworkError, httpcore2.ProtocolError, httpcore2.ProxyError, httpcore2.UnsupportedProtocol, OSError
 
 _request = threading.local()
 
@@ -38,19 +39,20 @@ class FetchError(Exception):
 class Answer:
     message: bytes  # the HTTP response as it is archived
     is_whole: bool  # False if its body was not wanted, and so not fetched
+    cookies: str = field(default="", repr=False)  # that the request had
 
 
 def _time_left() -> float:
     left: float = _request.deadline - time.monotonic()
     if left <= 0:
-        raise httpcore.ReadTimeout
+        raise httpcore2.ReadTimeout
     return left
 
 
-class _TimedStream(httpcore.NetworkStream):
+class _TimedStream(httpcore2.NetworkStream):
     """Timeouts for each read would let a server that sends a byte a second hold a request for ever."""
 
-    def __init__(self, inner: httpcore.NetworkStream) -> None:
+    def __init__(self, inner: httpcore2.NetworkStream) -> None:
         self._inner = inner
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
@@ -64,49 +66,50 @@ class _TimedStream(httpcore.NetworkStream):
 
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> httpcore.NetworkStream:
+    ) -> httpcore2.NetworkStream:
         return _TimedStream(self._inner.start_tls(ssl_context, server_hostname, _time_left()))
 
     def get_extra_info(self, info: str) -> Any:
         return self._inner.get_extra_info(info)
 
 
-class _Connector(httpcore.NetworkBackend):
-    def __init__(self, addresses: Callable[[str, int], list[str]], network: httpcore.NetworkBackend) -> None:
+class _Connector(httpcore2.NetworkBackend):
+    def __init__(self, addresses: Callable[[str, int], list[str]], network: httpcore2.NetworkBackend) -> None:
         self._addresses = addresses
         self._network = network
 
-    def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
+    def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore2.NetworkStream:
         *others, last = self._addresses(host, port)
         for address in others:
             try:
                 return _TimedStream(self._network.connect_tcp(address, port, _time_left() / 3))
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+            except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 continue
         return _TimedStream(self._network.connect_tcp(last, port, _time_left()))
 
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    context = httpcore.default_ssl_context()
-    context.load_default_certs()
-    return context
+    return httpcore2.default_ssl_context()
 
 
 class Fetcher:
-    def __init__(self, guard: Guard, seconds: float, network: httpcore.NetworkBackend | None = None) -> None:
+    def __init__(
+        self, guard: Guard, credentials: Credentials, seconds: float, network: httpcore2.NetworkBackend | None = None
+    ) -> None:
         self._guard = guard
+        self.credentials = credentials
         self._seconds = seconds
-        self._network = network or httpcore.SyncBackend()
+        self._network = network or httpcore2.SyncBackend()
         self._proxies = urllib.request.getproxies()
-        self._pools: dict[tuple[str, bool], httpcore.ConnectionPool] = {}
+        self._pools: dict[tuple[str, bool], httpcore2.ConnectionPool] = {}
         self._lock = threading.Lock()
 
     def close(self) -> None:
         for pool in list(self._pools.values()):
             pool.close()
 
-    def _pool(self, url: str) -> httpcore.ConnectionPool:
+    def _pool(self, url: str) -> httpcore2.ConnectionPool:
         scheme = url.partition(":")[0]
         (host, port) = endpoint(url)
         proxy = "" if urllib.request.proxy_bypass(host) else self._proxies.get(scheme, self._proxies.get("all", ""))
@@ -117,7 +120,7 @@ class Fetcher:
         key = proxy, scheme == "https"
         with self._lock:
             if key not in self._pools:
-                self._pools[key] = httpcore.ConnectionPool(
+                self._pools[key] = httpcore2.ConnectionPool(
                     ssl_context=_certificates() if scheme == "https" else None,
                     proxy=_proxy(proxy) if proxy else None,
                     max_connections=64,
@@ -129,30 +132,47 @@ class Fetcher:
     def fetch(self, url: str, is_wanted: Callable[[str], bool]) -> Answer:
         """GET a URL without following redirects. `is_wanted` says by the content type whether to read the body."""
         _request.deadline = time.monotonic() + self._seconds
-        headers = [("Host", origin(url).partition("//")[2]), *_HEADERS]
+        headers = self.credentials.request_headers(url)
+        encoded = [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
+        host, port = endpoint(url)
+        # From a string, httpcore2 would drop what follows a semicolon in the path.
+        address = httpcore2.URL(scheme=url.partition(":")[0], host=host, port=port, target=request_target(url))
         try:
-            with self._pool(url).stream("GET", url, headers=headers) as response:
-                # The body is stored without its chunks, so the header that announces them must go.
-                kept = [(name, value) for name, value in response.headers if name.lower() != b"transfer-encoding"]
-                status = b"HTTP/1.1 %d %s" % (response.status, response.extensions.get("reason_phrase", b""))
-                message = bytearray(b"\r\n".join([status, *(b"%s: %s" % pair for pair in kept), b"", b""]))
-                content_type = next((value for name, value in kept if name.lower() == b"content-type"), b"")
-                if not is_wanted(content_type.decode("latin-1")):
-                    return Answer(bytes(message), is_whole=False)
-                for chunk in response.iter_stream():
-                    message += chunk
-                    if len(message) > limits.PAGE_BYTES:
-                        raise FetchError(limits.PAGE_TOO_LARGE)
-                return Answer(bytes(message), is_whole=True)
+            with self._pool(url).stream("GET", address, headers=encoded) as response:
+                message, is_whole = self._read(url, response, is_wanted)
         except Refused as refusal:
             raise FetchError(str(refusal), Cause.REFUSED) from None
-        except httpcore.TimeoutException:
+        except httpcore2.TimeoutException:
             raise FetchError(f"no whole answer within {self._seconds:g} seconds", may_pass=True) from None
         except _FAULTS as error:
-            raise FetchError(f"the connection failed: {error or type(error).__name__}", may_pass=True) from None
+            fault = _QUOTED_BYTES.split(str(error))[0] or type(error).__name__
+            raise FetchError(f"the connection failed: {fault}", may_pass=True) from None
+        return Answer(message, is_whole, headers.get("Cookie", ""))
+
+    def _read(self, url: str, response: httpcore2.Response, is_wanted: Callable[[str], bool]) -> tuple[bytes, bool]:
+        headers = self.credentials.take_secrets(url, response.headers)
+        # The body is stored without its chunks, so the header that announces them must go.
+        kept = [(name, value) for name, value in headers if name.lower() != b"transfer-encoding"]
+        status = b"HTTP/1.1 %d %s" % (response.status, response.extensions.get("reason_phrase", b""))
+        message = bytearray(b"\r\n".join([status, *(b"%s: %s" % pair for pair in kept), b"", b""]))
+        if not is_wanted(parse_response(bytes(message)).headers.get("content-type", "")):
+            return bytes(message), False
+        for chunk in response.iter_stream():
+            message += chunk
+            if len(message) > limits.PAGE_BYTES:
+                raise FetchError(limits.PAGE_TOO_LARGE)
+        return bytes(message), True
 
 
-def _proxy(url: str) -> httpcore.Proxy:
-    parts = urlsplit(url if "://" in url else f"http://{url}")
-    credentials = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
-    return httpcore.Proxy(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", credentials)
+def _proxy(url: str) -> httpcore2.Proxy:
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        scheme = "socks5" if parts.scheme == "socks" else parts.scheme
+        port = parts.port or _PROXY_PORTS.get(scheme)
+        address = httpcore2.URL(scheme=scheme, host=ascii_host(parts.hostname or ""), port=port, target="/")
+    except ValueError:
+        raise Refused("the proxy in the environment is no valid URL") from None
+    if scheme not in _PROXY_PORTS or not address.host:
+        raise Refused("the proxy in the environment must be an http://, https:// or socks5:// URL with a host")
+    credentials = (unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or "")) if parts.username else None
+    return httpcore2.Proxy(address, credentials)

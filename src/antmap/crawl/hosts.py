@@ -9,7 +9,8 @@ from protego import Protego
 
 from antmap.crawl.addresses import normalise, origin
 from antmap.crawl.failures import Cause, Failure
-from antmap.crawl.fetch import PRODUCT, Answer, Fetcher, FetchError
+from antmap.crawl.fetch import Answer, Fetcher, FetchError
+from antmap.crawl.headers import PRODUCT, location
 from antmap.sources.dates import iso_date
 from antmap.sources.http import decode_body, parse_response
 from antmap.sources.streams import Unreadable
@@ -17,6 +18,10 @@ from antmap.sources.streams import Unreadable
 REQUESTS_AT_ONCE = 2  # to one host; a browser makes six
 _TRIES = 3  # enough for a passing fault, and a dead URL costs under two seconds
 _BUSY_TRIES = 6  # a server that asks for patience gets more of it
+_FAILING_TRIES = 2  # once the host is failing
+_FAILING_URLS = 3  # in a row; so many are more than chance
+_DEAD_URLS = 20  # in a row; their tries take long enough for a server to restart
+_LAST_CHANCES = 5  # URLs, for each further level
 _FIRST_WAIT = 0.5  # seconds, doubled on each try
 _LONGEST_WAIT = 600  # seconds; a user would take a longer silence for a hang
 _ROBOTS_REDIRECTS = 5  # as RFC 9309 asks
@@ -47,8 +52,25 @@ class Host:
         self._turn = threading.Lock()
         self._next_time = 0.0
         self._refusal = ""
+        self._failed_in_a_row = 0
         self._robots_lock = threading.Lock()
         self._robots: dict[str, Protego | Failure] = {}
+
+    @property
+    def is_failing(self) -> bool:
+        return self._failed_in_a_row >= _FAILING_URLS
+
+    @property
+    def is_dead(self) -> bool:
+        return self._failed_in_a_row >= _DEAD_URLS
+
+    def give_another_chance(self) -> None:
+        self._failed_in_a_row = _DEAD_URLS - _LAST_CHANCES
+
+    def _tries(self, *, is_busy: bool = False) -> int:
+        if self.is_failing:
+            return _FAILING_TRIES
+        return _BUSY_TRIES if is_busy else _TRIES
 
     def _wait_for_turn(self) -> None:
         with self._turn:
@@ -70,7 +92,7 @@ class Host:
             try:
                 answer = self._fetcher.fetch(url, is_wanted)
             except FetchError as error:
-                if not error.may_pass or attempt >= _TRIES:
+                if not error.may_pass or attempt >= self._tries():
                     raise
             else:
                 response = parse_response(answer.message)
@@ -80,9 +102,9 @@ class Host:
                 if asked > _LONGEST_WAIT:
                     self._refusal = f"the server asked to be left alone for {asked:,.0f} seconds"
                     break
-                if attempt >= (_BUSY_TRIES if asked or response.status == 429 else _TRIES):
+                if attempt >= self._tries(is_busy=bool(asked) or response.status == 429):
                     self._hold_off(asked)
-                    raise FetchError(f"HTTP {response.status} on {attempt} tries")
+                    raise FetchError(f"HTTP {response.status} on {attempt} tries", may_pass=True)
             self._hold_off(wait)
         raise FetchError(self._refusal)
 
@@ -116,8 +138,9 @@ class Host:
                 self._delay = max(self._delay, delay)
                 self._hold_off(self._delay)
                 return rules
-            target = normalise(response.headers["location"], url) if "location" in response.headers else None
-            if response.status >= 400 or not target:
+            reference = location(message, response)
+            target = normalise(reference, url) if reference else None
+            if not target:
                 break
             url = target
         return Protego.parse("")  # a file that is not there forbids nothing
@@ -125,4 +148,11 @@ class Host:
     def get(self, url: str, is_wanted: Callable[[str], bool]) -> Answer:
         if not self.robots(url).can_fetch(url, PRODUCT):
             raise FetchError("forbidden by robots.txt", Cause.OUT_OF_BOUNDS)
-        return self._request(url, is_wanted)
+        try:
+            answer = self._request(url, is_wanted)
+        except FetchError as error:
+            self._failed_in_a_row += error.may_pass
+            raise
+        is_fault = parse_response(answer.message).status >= 500
+        self._failed_in_a_row = self._failed_in_a_row + 1 if is_fault else 0
+        return answer

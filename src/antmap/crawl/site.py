@@ -5,26 +5,30 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from http import HTTPStatus
 from itertools import count, product
 from pathlib import Path
+from typing import Self
 
 from antmap.common import urls
 from antmap.common.errors import AntmapError, UsageError
 from antmap.common.file_lock import file_lock
-from antmap.common.page import Entry, Notice
+from antmap.common.page import Entry, Notice, Skip
 from antmap.common.progress import Progress
 from antmap.common.settings import CRAWL_LIMITS, CrawlOptions, ReadOptions
 from antmap.common.single_file import check_free
 from antmap.common.wording import counted
 from antmap.crawl.addresses import normalise
-from antmap.crawl.crawler import CrawlReport, crawl
-from antmap.crawl.failures import Failure
+from antmap.crawl.crawler import crawl
+from antmap.crawl.report import CrawlReport
 from antmap.sources.folder import read_path
 from antmap.sources.place import Place
 from antmap.sources.source import Source
 
 _FRESH_SECONDS = 24 * 3600  # the pages of an older part would pass for the site as it is now
+LOGIN = "login"  # the choice by which an atlas remembers that a site was crawled with one, and nothing more of it
 
 
 def crawl_to_file(
@@ -46,9 +50,9 @@ def _crawl(seeds: Sequence[str], unfinished: Path, options: CrawlOptions, progre
     report = crawl(seeds, unfinished, options, progress)
     if not report.pages:
         unfinished.unlink()
-        failures = report.failures or {urls.without_credentials(seeds[0]): Failure("it is not a page")}
-        url, failure = next(iter(failures.items()))
-        raise AntmapError(f"no page could be fetched: {urls.public(url)}: {urls.without_secrets(failure.reason)}")
+        reasons = {url: failure.reason for url, failure in report.failures.items()} or report.unfetched
+        url, reason = next(iter(reasons.items()), (seeds[0], "it is not a page"))
+        raise AntmapError(f"no page could be fetched: {urls.public(url)}: {urls.without_secrets(reason)}")
     return report
 
 
@@ -70,10 +74,11 @@ class SiteSource(Source):
 
     is_crawl = True
 
-    def __init__(self, seeds: Sequence[str], folder: Path, *, allow_private: bool, resume: bool) -> None:
+    def __init__(self, seeds: Sequence[str], folder: Path, access: CrawlOptions, *, resume: bool) -> None:
+        """`access` has the options that are never remembered: the login, and whether to allow private addresses."""
         self._seeds = seeds
         self._folder = folder
-        self._allow_private = allow_private
+        self._access = access
         self._resume = resume
         self.name = urls.host(urls.without_credentials(seeds[0]))
         self.locations = _keys_of_spellings(seeds)
@@ -81,12 +86,17 @@ class SiteSource(Source):
         self._crawled: tuple[Path, CrawlReport] | None = None
         self._notes: list[str] = []
 
+    def changed(self, **attributes: object) -> Self:
+        source = super().changed(**attributes)
+        source.remembered -= {LOGIN}  # it is no option that the site could be read with
+        return source
+
     def prepare(self, progress: Progress) -> None:
         if self._crawled:
             return
         limits = {name: self.choices[name] for name in CRAWL_LIMITS if name in self.choices}
-        options = CrawlOptions(**limits, allow_private=self._allow_private, exclude=self.options.exclude)
-        stem = _key(self._seeds)[:12]
+        options = replace(self._access, **limits, exclude=self.options.exclude)
+        stem = _key([*self._seeds, LOGIN] if options.has_login else self._seeds)[:12]
         unfinished = self._folder / f".crawl-{stem}.part"
         with file_lock(self._folder / f".antmap-lock-{stem}"):
             if unfinished.exists() and time.time() - unfinished.stat().st_mtime > _FRESH_SECONDS and not self._resume:
@@ -113,4 +123,16 @@ class SiteSource(Source):
         yield from (Notice(f"{path.name}: {limit}") for limit in report.limits)
         if lost := sum(failure.may_hide_a_page for failure in report.failures.values()):
             yield Notice(f"{path.name}: {lost:,} of the URLs could not be fetched; skipped.csv says why")
-        yield from read_path(path, Place(path.name, self.name, path.name, options, is_named=True))
+        place = Place(path.name, self.name, path.name, options, is_named=True)
+        if report.is_logged_in or not self.choices.get(LOGIN):
+            yield from read_path(path, place)
+            return
+        yield place.warning("the site needs --header or --cookies and got none this time, so no page counts as gone")
+        yield from map(_as_told_to_a_stranger, read_path(path, place))
+
+
+def _as_told_to_a_stranger(entry: Entry) -> Entry:
+    """Many sites tell whoever is not logged in that a private page is missing, or has moved for good."""
+    if isinstance(entry, Skip) and entry.status >= HTTPStatus.MULTIPLE_CHOICES:
+        return replace(entry, status=HTTPStatus.UNAUTHORIZED.value)
+    return entry
