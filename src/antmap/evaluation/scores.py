@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, crosstab
+from antmap.common.arrays import Floats, Ints, crosstab, factorise
 from antmap.partition.agreement import adjusted_rand
 
 
@@ -81,7 +81,7 @@ def score(labels: Sequence[str], topics: Sequence[int] | Ints) -> Evaluation:
     precision, recall, f = (
         measure(confusion)[np.arange(len(names)), best] for measure in (precisions, recalls, f_measures)
     )
-    columns = (column.tolist() for column in (names, sizes, numbers[best], precision, recall, f))
+    columns = names, *(column.tolist() for column in (sizes, numbers[best], precision, recall, f))
     return Evaluation(
         f=overall_f(confusion),
         precision=float(np.average(precision, weights=sizes)),

@@ -24,7 +24,9 @@ _BATCH_BYTES = 1 << 21  # a tenth of a second of work or more, beside which send
 _BATCHES_WORTH_A_WORKER = 4  # less plain text is read before a worker would have started
 _LEAD_CHARACTERS = 600  # about the 128 tokens that an encoder sees
 _PROSE_CHARACTERS = 80  # longer than headings, bylines and menu items
-_SAMPLED_BLOCKS = 16  # tell a page's language as well as all of them do
+# So much of a page tells its language.
+_SAMPLED_BLOCKS = 12
+_SAMPLED_CHARACTERS = 200
 _APOSTROPHES = str.maketrans("'’", ",,")
 
 
@@ -68,7 +70,7 @@ def _all_words(content: Content) -> tuple[list[str], list[str]]:
 def _spread(blocks: list[str]) -> str:
     """The starts of blocks from all over a page, since a translation often stops halfway."""
     chosen = blocks[:: len(blocks) // _SAMPLED_BLOCKS + 1]
-    return " ".join(block[:_LEAD_CHARACTERS] for block in chosen)
+    return " ".join(block[:_SAMPLED_CHARACTERS] for block in chosen)
 
 
 def _summary(document: Document, content: Content) -> Summary:

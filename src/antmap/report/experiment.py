@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from antmap.common.arrays import factorise
 from antmap.evaluation.experiment import Experiment, Trial
 from antmap.report.figure import INK, PAPER, draw_tiles
 from antmap.report.fonts import font_for, load_font
@@ -77,7 +78,7 @@ def _draw_grids(trials: list[Trial], labels: list[str]) -> Image.Image:
         pen.text(
             (left, 35), f"{trial.distance}, {trial.setting} dimensions: F = {run.f:.3f}", INK, _font(), anchor="lm"
         )
-    _legend(pen, names.tolist(), _PANEL + 90, image.width)
+    _legend(pen, names, _PANEL + 90, image.width)
     return image
 
 

@@ -46,8 +46,7 @@ def read_html(markup: str, url: str = "", *, whole: bool) -> Content:
         content.body = max(content.body, _described_body(described), key=lambda body: body.characters)
     if not whole and (reason := _wall(tree, markup, metadata, content)):
         raise NoPage(reason)
-    if "<pre" in markup or "<PRE" in markup:
-        content.code = "\n".join(element.text for element in tree.document.query_selector_all("pre").values())
+    content.code = "\n".join(element.text for element in tree.document.query_selector_all("pre").values())
     return content
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _LONGEST_ANCHOR = 100  # characters; a longer one is a teaser that is all one link
+_LINKING = ':is(a[href]:not([href^="#"]), area[href], frame, iframe, meta[http-equiv=refresh i])'
 _REFRESH = re.compile(r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 
@@ -20,7 +21,7 @@ def read_links(document: Any) -> dict[str, str]:
     links: dict[str, str] = {}
     for reference, element in _links(document):
         if not links.get(reference):
-            links[reference] = _label(element).strip()[:_LONGEST_ANCHOR]
+            links[reference] = (element.text.strip() or element.getattr("alt", "").strip())[:_LONGEST_ANCHOR]
     return links
 
 
@@ -44,21 +45,15 @@ def feed_links(document: Any) -> list[str]:
 
 def _links(document: Any) -> Iterator[tuple[str, Any]]:
     # Iterating over the list itself runs its query again for every element.
-    for element in document.query_selector_all("a, area, frame, iframe, meta[http-equiv]").values():
-        tag = element.tag
-        target = _refresh_target(element) if tag == "meta" else element.getattr("src" if "frame" in tag else "href")
-        if target and (reference := target.partition("#")[0].strip()):
+    for element in document.query_selector_all(_LINKING).values():
+        target = element.getattr("href") or element.getattr("src") or _refresh_target(element)
+        if reference := target.partition("#")[0].strip():
             yield reference, element
 
 
 def _refresh_target(meta: Any) -> str:
-    refresh = _REFRESH.match(meta.getattr("content", "")) if meta["http-equiv"].lower() == "refresh" else None
+    refresh = _REFRESH.match(meta.getattr("content", ""))
     return "".join(refresh.groups("")) if refresh else ""
-
-
-def _label(element: Any) -> str:
-    label: str = element.text if element.tag == "a" else element.getattr("alt", "")
-    return label
 
 
 def _relations(element: Any) -> list[str]:

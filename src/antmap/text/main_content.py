@@ -127,27 +127,23 @@ def _content_weights(boxes: list[_Box]) -> _Weights:
     return _weigh(boxes, furniture.__contains__)
 
 
-def _holds_data(element: Any, least: float) -> bool:
-    """Whether it has so many characters in tables and lists of terms, which are content and have no paragraphs."""
-    if furniture_kind(element):
-        return False
-    tables = [element] if element.tag in ("table", "dl") else element.query_selector_all("table, dl").values()
-    return _characters(tables) >= least
+def _leaves_out_data(box: _Box, parent: _Box, tables: list[Any], prose: int) -> bool:
+    """Whether much lies beside the box in tables and lists of terms, which are content and have no paragraphs."""
+    beside = [table for table in tables if parent.element.contains(table) and not box.element.contains(table)]
+    return _characters(beside) >= (1 - _CORE_SHARE) * prose
 
 
 def _article(body: _Box, weights: _Weights, around_headline: set[Any]) -> _Box:
     """The innermost box that has the core of the prose, and the headline or else a tag that says what it is."""
     article = box = body
+    tables = body.element.query_selector_all("table, dl").values()
     while box.children and weights[body] >= _AMPLE_ARTICLE:  # with less, a list or a picture may be the content
         parent = box
         makes = [child.make for child in parent.children if weights[child]]
         box = max(parent.children, key=weights.__getitem__)
         if weights[box] < _CORE_SHARE * weights[body] or makes.count(box.make) > 1:
             break
-        siblings = (child for child in parent.element.children.values() if child != box.element)
-        if parent.element.query_selector("table, dl") and any(
-            _holds_data(sibling, (1 - _CORE_SHARE) * weights[body]) for sibling in siblings
-        ):
+        if _leaves_out_data(box, parent, tables, weights[body]):
             break
         is_declared = box.element.tag == "main" or box.element.get_attribute("role") == "main"
         if box.element in around_headline or (is_declared and not around_headline):
@@ -173,7 +169,8 @@ def remove_furniture(tree: Any, headline: Any) -> Any:
     rest = tree.create_element("div")
     if article is not boxes[0]:
         article.element.remove()
-        rest.append(*body.child_nodes.values())
+        rest.append(*body.children.values())
+        body.replace_children()
         body.append(article.element)
     is_content = {box.element: weights[box] > 0 for box in boxes} | dict.fromkeys(around_headline, True)
     removed = None
