@@ -109,7 +109,8 @@ def test_a_new_session_id_in_every_link(site, fetch, form, most):
 @pytest.mark.parametrize("form", ["/view?key={}", "/doc/{}"])
 def test_an_id_that_chooses_the_page_is_no_session_id(site, fetch, form):
     paths = [form.format(uuid.uuid4()) for _ in range(20)]
-    serve(site, paths, lambda handler: page(text="Deleted" if handler.path in paths[:5] else word(id(handler.path))))
+    site.routes = {path: page(text="Deleted" if number < 5 else word(number)) for number, path in enumerate(paths)}
+    site.routes["/"] = page(*paths)
     assert fetch()[0].pages == 21
 
 
