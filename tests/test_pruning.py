@@ -119,6 +119,15 @@ def test_pages_behind_a_login_are_not_pruned_without_it(cli, farm_site, for_stra
     assert removed(cli, farm_site, farm_site.url, "--header", "") == ["/hub", "/inner", "/leaf"]
 
 
+def test_a_page_with_the_name_of_a_script_is_pruned_like_any_other(cli, farm_site):
+    farm_site.routes |= {"/a": page(3, "/D3.js"), "/D3.js": page(4)}
+    cli("add", "out", farm_site.url)
+    farm_site.routes["/D3.js"] = (403, {})
+    assert removed(cli, farm_site) == []
+    farm_site.routes["/D3.js"] = (404, {})
+    assert removed(cli, farm_site) == ["/D3.js"]
+
+
 def test_pages_behind_a_failing_frameset_stay(cli, farm_site):
     farm_site.routes["/hub"] = '<frameset><frame src="/inner"></frameset>'
     cli("cluster", farm_site.url, "-o", "out", "--delay", 0)

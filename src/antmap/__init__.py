@@ -13,10 +13,11 @@ from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.version import __version__
 
 if TYPE_CHECKING:
-    from antmap.atlas import Atlas, cluster, editing, evaluate, load, read
+    from antmap.atlas import Atlas, cluster, editing, evaluate, load
     from antmap.common.page import Page, Skip
     from antmap.common.settings import Columns, PaperSettings
     from antmap.evaluation.scores import Evaluation
+    from antmap.reading.opening import read
     from antmap.reading.pile import Pile
     from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Prediction
@@ -51,7 +52,8 @@ __all__ = [
 
 # Imported on first use, so that `antmap --help` and each worker process start fast.
 _HOMES = {
-    **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load", "read"), "atlas"),
+    **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load"), "atlas"),
+    "read": "reading.opening",
     **dict.fromkeys(("Page", "Skip"), "common.page"),
     **dict.fromkeys(("Growth", "Prediction"), "records.outcomes"),
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),

@@ -1,24 +1,21 @@
-"""What Python users hold: `read`, `cluster`, `load`, and the `Atlas` that they give."""
+"""What Python users hold: `cluster`, `load`, and the `Atlas` that they give."""
 
-import datetime
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from antmap.common.errors import UsageError
-from antmap.common.files import ATLAS_FILE
+from antmap.common.files import ATLAS_FILE, AnyPath
 from antmap.common.page import Skip
 from antmap.common.progress import Progress, silent
 from antmap.common.settings import (
     METHODS,
-    Choices,
     Columns,
     PaperSettings,
     Settings,
@@ -43,8 +40,7 @@ from antmap.records.pages import PlacedPage
 from antmap.records.texts import how_to_get_text
 from antmap.records.topics import Topic, find_topic
 from antmap.search.searcher import Hit, Searcher
-from antmap.sources.dates import date_bound
-from antmap.sources.given import ObjectSource, open_sources
+from antmap.sources.given import ObjectSource
 from antmap.store.database import load_state
 from antmap.store.folder import locked
 from antmap.store.ownership import check_writable
@@ -55,8 +51,6 @@ from antmap.store.timeline import Timeline
 if TYPE_CHECKING:
     from antmap.evaluation.labels import Labels
     from antmap.evaluation.scores import Evaluation
-
-AnyPath: TypeAlias = str | os.PathLike[str]
 
 
 class _Views:
@@ -248,41 +242,6 @@ class Atlas:
         from antmap.report.export import export
 
         export(self.state, Path(file).expanduser(), overwrite)
-
-
-def read(
-    *sources: AnyPath | Iterable[AnyPath],
-    exclude: str | Sequence[str] | None = None,
-    captures: Literal["latest", "all"] | None = None,
-    since: str | datetime.date | None = None,
-    until: str | datetime.date | None = None,
-    columns: Columns | None = None,
-    jobs: int | None = None,
-) -> Pile:
-    """The pages in folders, archives, tables and single files; "-" is standard input.
-
-    Nothing is read until the pile is iterated or clustered, and it can be read again.
-    `since` and `until` are a year, a month, a day or a time, and both are included.
-    For an option that is not given, `Atlas.add` uses what the source was last read with.
-    """
-    check_whole("jobs", jobs, 1)
-    paths = [path for given in sources for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-    if not paths:
-        raise UsageError("no source was given")
-    return Pile(open_sources(paths), read_choices(exclude, captures, since, until, columns), jobs)
-
-
-def read_choices(
-    exclude: str | Sequence[str] | None, captures: str | None, since: object, until: object, columns: Columns | None
-) -> Choices:
-    """The options that were given. An empty value is given too, and clears a remembered one."""
-    choices = {
-        "exclude": None if exclude is None else [glob for glob in as_strings(exclude) if glob],
-        "captures": captures,
-        "since": None if since is None else date_bound("since", since),
-        "until": None if until is None else date_bound("until", until),
-    }
-    return {name: value for name, value in choices.items() if value is not None} | (columns or Columns()).choices()
 
 
 def _as_pile(pages: object, columns: Columns | None, source: str | None) -> Pile:

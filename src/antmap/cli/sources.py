@@ -92,7 +92,7 @@ def _access(given: dict[str, Any]) -> CrawlOptions:
 
 def open_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
     """The pile that the options describe. With a `folder` to keep the archive in, URLs are sources too."""
-    from antmap.atlas import read_choices
+    from antmap.reading.opening import read_choices
     from antmap.reading.pile import Pile
     from antmap.sources.given import open_sources
 

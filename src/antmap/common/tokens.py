@@ -1,6 +1,7 @@
 """Session ids, tokens and signatures in URLs. They open doors, and so must reach no file that is passed on."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -26,6 +27,7 @@ _WEB_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]{8,}")
 _FIELD = re.compile(r"""([?&;#])([\w.-]{1,40})=([^&;#?\s"'<>]*)""")
 _SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]{16,}\))+\)(?=/)")  # ASP.NET without cookies
 _URL_WITH_FIELDS = re.compile(r"""https?://[^\s"'<>]*(?:=|\([A-Z]\()[^\s"'<>]*""", re.IGNORECASE)
+_REMEMBERED_FIELDS = 4096  # the links of a page repeat the same few
 _MOST_NESTED = 3  # a login's `next` holds a URL, which may hold another
 
 
@@ -38,6 +40,7 @@ def _looks_random(value: str) -> bool:
     return bool(_UUID.search(value)) or any(not _WORD_OR_NUMBER.fullmatch(run) for run in _RUN.findall(value))
 
 
+@lru_cache(_REMEMBERED_FIELDS)
 def _is_secret(name: str, value: str, depth: int = 0) -> bool:
     if _SECRET_NAME.fullmatch(name) or _WEB_TOKEN.search(value):
         return True

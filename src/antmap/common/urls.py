@@ -11,7 +11,7 @@ _PASSWORD_IN_TEXT = re.compile(r"://[^/\s:@]*:[^/\s]*@")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PARTS = re.compile(r"(\w+://)?([^/?#]*)([^?#]*)(\??[^#]*)")
-_PLAIN = re.compile(r"https?://(?:www\.)?+([a-z0-9.-]++(?:/[\w/-]*+)?)")
+_PLAIN = re.compile(r"https?://(?:www\.)?+([a-z0-9.-]++)(/[a-zA-Z0-9_/.,+-]*+|)")
 _DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?)$")
 
 
@@ -21,7 +21,8 @@ def without_credentials(url: str) -> str:
 
 def public(url: str) -> str:
     """Without a user name, password, session id, token or signature."""
-    return strip_tokens(without_credentials(url)).url
+    url = without_credentials(url)
+    return strip_tokens(url).url if "=" in url or "(" in url else url
 
 
 def without_secrets(text: str) -> str:
@@ -70,11 +71,15 @@ def loose(url: str) -> str:
 def key(url: str) -> str:
     """One spelling for the many under which a page is linked and saved."""
     if plain := _PLAIN.fullmatch(url):  # most links are, and this is several times as fast
-        return plain[1].rstrip("/")
+        return plain[1] + _without_default_page(plain[2].rstrip("/"))
     _, authority, folders, query = _parts(strip_tokens(url).url)
     # wget saves "page?id=2" as "page?id=2.html", and on Windows as "page@id=2.html".
     rest = unquote(folders + query).replace("@", "?").rstrip("/")
-    return _plain_host(authority) + (rest[:-15] + _DEFAULT_PAGE.sub("", rest[-15:]) if "." in rest[-5:] else rest)
+    return _plain_host(authority) + _without_default_page(rest)
+
+
+def _without_default_page(path: str) -> str:
+    return path[:-15] + _DEFAULT_PAGE.sub("", path[-15:]) if "." in path[-5:] else path
 
 
 def spelling(url: str) -> int:

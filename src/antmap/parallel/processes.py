@@ -6,6 +6,8 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -76,7 +78,15 @@ def _stop_spare_pools() -> None:
         pool.shutdown()
 
 
+def _end_with(parent: int) -> None:
+    """The worker of a killed command would otherwise hold its output open until it had been idle long enough."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
 def _prepare_worker() -> None:
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     faulthandler.disable()
     if sys.platform == "linux":

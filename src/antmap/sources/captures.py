@@ -26,6 +26,7 @@ class Record:
     payload_digest: str = ""
     refers_to: tuple[str, str] | None = None  # see `Document`
     truncated: str = ""  # why the crawler stored less than all of the body
+    is_ours: bool = False  # from one of antmap's crawls, which ask only for what may be a page
     bytes_read: int = 0
     note: str = ""  # the start of a warcinfo or metadata record
 
@@ -92,6 +93,8 @@ def _capture(record: Record, source: str, on_cut: Callable[[str], object]) -> En
     # Servers call scripts "text/plain", and answer a missing image with a page.
     is_asset = named in (kinds.IMAGES, kinds.SCRIPTS, kinds.MEDIA)
     is_success = 200 <= response.status < 300 or (response.status == 304 and record.type == "revisit")
+    if record.is_ours and not is_success:  # /wiki/Node.js may be a page that is gone, or hidden
+        is_asset = False
     if is_asset and (claimed != "html" or not is_success) and record.type != "conversion":
         return NonPage(named)
     if claimed and not kinds.page_format(claimed) and (is_success or named):

@@ -53,6 +53,10 @@ class _Crawls:
             self._ending = record.note.removeprefix(ENDING_FIELD).strip()
 
     @property
+    def is_inside_one(self) -> bool:
+        return not self._ending
+
+    @property
     def are_whole(self) -> bool:
         return self._ending == WHOLE_CRAWL and not self._is_any_cut
 
@@ -115,6 +119,7 @@ def read_warc(stream: Stream, place: Place) -> Iterator[Entry]:
             for raw in records:
                 offset = start + raw.stream_pos
                 record = _warc_record(raw)
+                record.is_ours = crawls.is_inside_one
                 url = record.url
                 is_segment = "WARC-Segment-Number" in raw.headers
                 entry = archive.segment_entry(record, raw.headers) if is_segment else archive.entry(record)
