@@ -8,6 +8,7 @@ import warnings
 import click
 
 from antmap.cli import cluster, edit, experiment, show, sources, view
+from antmap.cli.options import OWN_PROCESS
 from antmap.cli.terminal import say, show_warning
 from antmap.cli.wildcards import expand_paths_of
 from antmap.common.errors import AntmapError, AntmapWarning, UsageError
@@ -26,13 +27,15 @@ for module in cluster, sources, show, view, edit, experiment:
         antmap.add_command(command)
 
 
-def run(arguments: list[str] | None = None) -> int:
+def run(arguments: list[str] | None = None, context: str | None = None) -> int:
     """The exit status: 0 done, 1 failed, 2 wrong call, 130 interrupted."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", AntmapWarning)
             warnings.showwarning = show_warning
-            return int(antmap.main(arguments, "antmap", standalone_mode=False, windows_expand_args=False) or 0)
+            return int(
+                antmap.main(arguments, "antmap", standalone_mode=False, windows_expand_args=False, obj=context) or 0
+            )
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
@@ -56,6 +59,6 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    status = run()
+    status = run(context=OWN_PROCESS)
     gc.freeze()  # or Python spends a tenth of a second on numba's objects as it exits
     sys.exit(status)

@@ -7,6 +7,8 @@ import click
 
 Decorator: TypeAlias = Callable[[Any], Any]
 
+OWN_PROCESS = "own process"  # a context's object, when the command is all that its process does
+
 
 class HeadedOption(click.Option):
     def __init__(self, *names: Any, heading: str, **settings: Any) -> None:

@@ -27,8 +27,8 @@ def predict(**given: Any) -> None:
     from antmap.atlas import load
     from antmap.reading.gather import no_pages
 
+    pile = open_pile(given)  # first, since it may fork, and no copy of the process should hold the atlas open
     atlas = load(given["out"], jobs=given["jobs"])
-    pile = open_pile(given)
     with progress_bars() as progress:
         predictions = atlas.predict(pile, source=given["source"], progress=progress)
     if all(prediction.skipped for prediction in predictions):

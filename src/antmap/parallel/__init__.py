@@ -1,12 +1,13 @@
 """The one place that spreads work over threads, processes or Dask. Results never depend on how many there are."""
 
 from antmap.parallel.dask import dask_cluster, has_cluster, map_cluster
-from antmap.parallel.processes import map_processes
+from antmap.parallel.processes import fork_workers, map_processes
 from antmap.parallel.threaded import beside, map_blocks, map_threads, threads
 
 __all__ = [
     "beside",
     "dask_cluster",
+    "fork_workers",
     "has_cluster",
     "map_blocks",
     "map_cluster",

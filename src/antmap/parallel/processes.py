@@ -27,6 +27,7 @@ _BATCHES_AHEAD = 32  # 64 MB, which keeps the workers busy while this process lo
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 _spare_pools: dict[int, list[Any]] = defaultdict(list)  # by process, since a forked child cannot use its parent's
+_forked_pools: dict[int, Any] = {}  # by their number of workers
 
 
 def map_processes(
@@ -65,6 +66,20 @@ def map_processes(
         workers.stop()
 
 
+def fork_workers(jobs: int | None) -> None:
+    """Start the workers of the next `map_processes` as copies of this process, which saves them all their imports.
+
+    That is safe only while it has no other thread and holds no lock, so only the command does it, as it starts.
+    """
+    if sys.platform == "linux" and threading.active_count() == 1:
+        from loky import ProcessPoolExecutor
+
+        count = usable_cores(jobs)
+        pool = ProcessPoolExecutor(count, context=multiprocessing.get_context("fork"), initializer=_prepare_worker)
+        pool.submit(int)  # the first task starts them all
+        _forked_pools[count] = pool
+
+
 def _take_spare_pool() -> Any:
     try:
         return _spare_pools[os.getpid()].pop()
@@ -76,6 +91,8 @@ def _take_spare_pool() -> Any:
 def _stop_spare_pools() -> None:
     while pool := _take_spare_pool():
         pool.shutdown()
+    while _forked_pools:
+        _forked_pools.popitem()[1].shutdown()
 
 
 def _end_with(parent: int) -> None:
@@ -109,7 +126,7 @@ class _Workers(Generic[Item, Outcome]):
         self.pending: deque[tuple[list[Item], Future[Outcome]]] = deque()
         self._work = work
         self._on_lost = on_lost
-        self._pool = (_take_spare_pool() if is_kept else None) or self._start()
+        self._pool = (_take_spare_pool() if is_kept else None) or _forked_pools.pop(count, None) or self._start()
 
     def _start(self) -> Any:
         # loky's workers do not import the user's script, so it needs no __main__ guard.

@@ -48,10 +48,11 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _REMEMBERED_NAMES = 1 << 14  # the pages of a site share a few hundred
 
 # All that may be furniture. Most inline elements are left out: they are many, and code has spans called "comment".
+# What the first selector finds is taken out before the second is tried, which then finds far less.
 CANDIDATES = (
-    f":is({', '.join(_TAGS)}, [role], [hidden], [aria-hidden=true], [style*=none], div[id], ul[id], "
-    ":is(div, section, ul, ol, p, table, header)[class], .headerlink, .mw-editsection, .sr-only, "
-    ".screen-reader-text, .visually-hidden, a[rel=prev], a[rel=next])"
+    f":is({', '.join(_TAGS)}, [role], [hidden], [aria-hidden=true], [style*=none], ul[class], ul[id])",
+    ":is(:is(div, section, ol, p, table, header):is([class], [id]):not(:empty), .headerlink, .mw-editsection, "
+    ".sr-only, .screen-reader-text, .visually-hidden, a[rel=prev], a[rel=next])",
 )
 
 

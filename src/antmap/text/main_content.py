@@ -6,6 +6,7 @@ No name or tag is trusted by itself: an element that holds the bulk of the prose
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from antmap.text.furniture import CANDIDATES, Furniture, furniture_kind
@@ -174,7 +175,7 @@ def remove_furniture(tree: Any, headline: Any) -> Any:
         body.append(article.element)
     is_content = {box.element: weights[box] > 0 for box in boxes} | dict.fromkeys(around_headline, True)
     removed = None
-    for element in body.query_selector_all(CANDIDATES).values():
+    for element in chain.from_iterable(body.query_selector_all(selector).values() for selector in CANDIDATES):
         if (removed and removed.contains(element)) or not (kind := furniture_kind(element)):
             continue
         if not (is_content[element] if element in is_content else _is_bulk(element, kind, prose)):
