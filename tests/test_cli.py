@@ -47,7 +47,7 @@ def test_extract(cli, tmp_path):
     write_files(tmp_path / "site", {"a/b.html": html("Goats", '<p>Milk, <a href="../c.html#top">cheese</a></p>')})
     status, output, _ = cli("extract", "site")
     expected = {"id": "a/b.html", "url": "", "title": "Goats", "text": "Milk, cheese", "date": "", "links": ["c.html"]}
-    assert (status, json.loads(output)) == (0, expected)
+    assert (status, json.loads(output)) == (0, expected | {"published": ""})
 
 
 def test_demo_finds_real_topics(cli, tmp_path):

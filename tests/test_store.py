@@ -164,7 +164,8 @@ def test_format_1_is_carried_over_with_nothing_worked_out_anew(grown):
     pages, topics = rows("pages", "position"), rows("topics", "rowid")
     for _ in "read", "written":
         with antmap.editing(grown) as atlas:
-            assert list(map(asdict, atlas.pages)) == pages and list(map(asdict, atlas.state.topics)) == topics
+            assert [{name: getattr(page, name) for name in pages[0]} for page in atlas.pages] == pages
+            assert list(map(asdict, atlas.state.topics)) == topics
             assert [change.command for change in atlas.state.history] == ["regroup", "rename", "merge", "add"]
             atlas.predict(["goat milk"])
     assert execute(grown, "PRAGMA user_version") == [{"user_version": 2}]

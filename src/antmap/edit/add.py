@@ -124,7 +124,6 @@ def _plan(old: State, new: Labelled, gone: Ints) -> _Plan:
         is_unchanged[page] = (
             old.index.fingerprints[was] == new.index.fingerprints[page]
             and old.pages.url[was] == new.pages.url[page]
-            and new.pages.published[page] in ("", old.pages.published[was] or new.pages.published[page])
             and new.pages.kept[page].items() <= old.pages.kept[was].items()
             and np.array_equal(old.index.links.of(was), new.index.links.of(page))
         )
@@ -135,10 +134,11 @@ def _plan(old: State, new: Labelled, gone: Ints) -> _Plan:
 
 
 def _refresh_unchanged(state: State, new: Labelled, unchanged: Ints) -> State:
-    """An unchanged page takes the later date, and its text and date of publication if the atlas lacks them."""
+    """An unchanged page takes the later date, the date of publication, and its text if the atlas lacks that."""
     matches = new.matches[unchanged]
     pages = state.pages.with_values(matches, date=np.maximum(state.pages.date[matches], new.pages.date[unchanged]))
-    pages = pages.with_values(matches, published=np.maximum(pages.published[matches], new.pages.published[unchanged]))
+    published = new.pages.published[unchanged]
+    pages = pages.with_values(matches[published != ""], published=published[published != ""])
     gains_text = new.pages.has_text[unchanged] & ~pages.has_text[matches]
     state = state.replace(pages=pages.with_values(matches[gains_text], has_text=True))
     return _with_texts(state, matches[gains_text], new, unchanged[gains_text])

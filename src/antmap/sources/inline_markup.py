@@ -10,6 +10,7 @@ _BLOCKS = frozenset(
 )
 _EMPTY = ("br", "hr", "img", "wbr")
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,9})(\s+[\w:-]+\s*=[^<>]*)?\s*(/?)>")
+_HANDLER = re.compile(r"\son\w+\s*=", re.IGNORECASE)  # no engine adds a script, so the text is about one
 # The semicolon must be there, or the query ?a=1&copy=2 would lose a field. Feeds often escape an entity again.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)")
 
@@ -44,7 +45,7 @@ def _without_tags(text: str) -> str:
 def _is_of_html(tag: re.Match[str]) -> bool:
     name = tag[2].lower()
     is_quoted_as_code = "`" in _neighbours(tag)
-    return (name in _INLINE or name in _BLOCKS) and not is_quoted_as_code
+    return (name in _INLINE or name in _BLOCKS) and not is_quoted_as_code and not _HANDLER.search(tag[3] or "")
 
 
 def _neighbours(tag: re.Match[str]) -> tuple[str, str]:

@@ -32,7 +32,7 @@ _WORDS = {
         r"|headerlink|editsection"
     ),
     Furniture.MAYBE: (
-        r"menu|dropdown|\w*sidebar\w*|share|social\w*|promo|sponsor\w*|ads?|banner|tags|postmeta\w*|related\w*"
+        r"menu|dropdown|\w*sidebar\w*|share|social\w*|promo|sponsor\w*|ads?|tags|postmeta\w*|related\w*"
         r"|similar|recommended|popular|author(?:box|bio|info)?|byline|prev(?:ious)?|next|backlink|toolbar|ratings?"
         r"|noprint|credits?|cta|btn"
     ),

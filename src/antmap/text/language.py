@@ -10,7 +10,7 @@ import pycld2
 
 from antmap.text.scripts import LATIN
 
-_SURE_BYTES = 200  # of letters; the detector errs on 3% of single sentences, and on under 1% of paragraphs
+_SURE_BYTES = 80  # of letters, or a long sentence; on shorter texts the detector errs on 3%
 _SURE_PERCENT = 60  # of a page's text, for a language to be sure
 _SHARE_OF_PILE = 0.03  # pages that are too short to be sure prove a language when they are so many
 _FEWEST_PAGES = 3
