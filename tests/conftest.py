@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from antmap.crawl.crawler import crawl
 from samples import subject_rows, write_files, write_jsonl
 from web_server import serving
 
+os.environ["ANTMAP_NO_EMBED"] = "1"  # only tests/system may download a model, and its tests ask for it
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -268,7 +268,7 @@ def cluster(
     stop_words: str | Iterable[str] = (),
     links: bool = True,
     text: bool = True,
-    embed: bool = False,
+    embed: bool | None = None,
     model: AnyPath | None = None,
     vectors: Any = None,
     method: str = "colony",
@@ -289,7 +289,9 @@ def cluster(
     language, stop_words: a two-letter code for all pages, and more words to leave out.
     links: whether links, anchor text and the words of URLs count.
     text: whether the atlas keeps each page's text.
-    embed, model: blend in a sentence encoder, by default one that suits the pile's language.
+    embed: whether to blend in a sentence encoder. By default short texts and mixed languages get one, if the extra
+        `embed` is installed; it is then downloaded once.
+    model: the encoder, by default one that suits the pile's language.
     vectors: your own in place of an encoder's, with a row for each input.
     method, paper: "paper" follows the paper to the letter, with the constants in `paper`.
     columns, source: which columns of a frame or dict hold what, and a name under which to `add` more later.
@@ -308,7 +310,7 @@ def cluster(
         stop_words=as_strings(stop_words),
         query=query,
         links=links,
-        embed=bool(embed or model),
+        embed=True if model and embed is None else embed,
         model=_model_name(model) if model else None,
         own_vectors=vectors is not None,
         keep_text=text,

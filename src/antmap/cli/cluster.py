@@ -25,7 +25,12 @@ _clustering = options.together(
     click.option("--text/--no-text", default=True, help="Whether the atlas keeps each page's text."),
     click.option("--animate", type=click.Path(), metavar="FILE.gif", help="Film the ants as they sort the grid."),
     click.option("--scheduler", metavar="ADDRESS", help="Read and encode on this Dask cluster."),
-    options.headed("Words", "--embed", is_flag=True, help="Blend in a sentence encoder, which helps short texts."),
+    options.headed(
+        "Words",
+        "--embed/--no-embed",
+        default=None,
+        help="Blend in a sentence encoder.  [default: for short texts and mixed languages]",
+    ),
     options.headed("Words", "--model", metavar="NAME", help="The encoder, by its hub name or folder. Implies --embed."),
     options.headed("Words", "--links/--no-links", default=True, help="Whether links, anchors and URL words count."),
     options.headed("Words", "--query", metavar="TEXT", help="The pages are the results of this search."),

@@ -53,6 +53,16 @@ def members(labels: Ints, groups: int = 0) -> list[Ints]:
     return np.split(np.argsort(labels, kind="stable"), ends[:-1])
 
 
+def connect(roots: Ints, one: Ints, other: Ints) -> Ints:
+    """Union-find for all pairs at once. Each row's root is the least row that it is connected with."""
+    roots = roots.copy()
+    while (roots[one] != roots[other]).any():
+        np.minimum.at(roots, np.maximum(roots[one], roots[other]), np.minimum(roots[one], roots[other]))
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return roots
+
+
 def crosstab(rows: Ints, columns: Ints) -> Ints:
     """How often each pair of labels occurs."""
     height = int(rows.max()) + 1

@@ -154,7 +154,7 @@ class Settings:
     stop_words: tuple[str, ...] = ()  # more than the language's own
     query: str | None = None  # the pages are the results of this search
     links: bool = True
-    embed: bool = False  # whether a sentence encoder is blended in
+    embed: bool | None = None  # whether a sentence encoder is blended in; None until the pile has decided that
     model: str | None = None  # the encoder that the user named, if any
     own_vectors: bool = False
     keep_text: bool = True
@@ -166,7 +166,9 @@ class Settings:
             raise UsageError(f"the language must be a code of two letters, such as de, not {self.language!r}")
         if self.own_vectors and self.embed:
             raise UsageError("pass either vectors of your own or a model, not both")
-        unused = {"--query": self.query is not None, "--no-links": not self.links, "--embed": self.embed}
+        if self.model and not self.embed:
+            raise UsageError("--model names an encoder, and --no-embed declines one; pass only one of them")
+        unused = {"--query": self.query is not None, "--no-links": not self.links, "--embed": bool(self.embed)}
         for name, is_given in (unused | {"vectors": self.own_vectors}).items():
             if is_given and self.paper:
                 raise UsageError(f"{name} is not used by the paper's method")

@@ -19,6 +19,7 @@ from antmap.common.wording import counted, unused
 from antmap.edit.cells import with_cells
 from antmap.edit.commit import commit
 from antmap.edit.forgetting import without_pages
+from antmap.edit.kin import with_kin
 from antmap.edit.new_topics import found_topics
 from antmap.edit.pruning import Pruning, find_gone, with_earlier_targets
 from antmap.pipeline.adoption import Adopted
@@ -35,7 +36,6 @@ from antmap.records.pages import Pages
 from antmap.records.sources import SourceRecord
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.store.state import State
-from antmap.text.copies import find_originals, first_with_same
 
 _FEWEST_SHARED = 3  # any two sources may share a licence and a README
 
@@ -170,8 +170,9 @@ def _take_in(old: State, new: Labelled, plan: _Plan, seen: set[tuple[str, str]])
     is_update = matches != NO_MATCH
     state = _appended(old, new, plan.incoming, seen)
     arrived = np.arange(len(old.pages), len(state.pages))
-    is_new_text = new.copy_of[plan.incoming] == NO_MATCH
-    state = found_topics(state, arrived[is_new_text & (state.index.originals[arrived] == arrived)])
+    is_new_text = new.follows[plan.incoming] == NO_MATCH
+    is_founder = is_new_text & (state.index.originals[arrived] == arrived) & ~state.pages.is_listing[arrived]
+    state = found_topics(state, arrived[is_founder])
     state = _with_vectors_and_shared_topics(state, arrived, is_new_text)
 
     # A page that replaces another in the same subtopic takes its cell.
@@ -208,20 +209,14 @@ def _take_in(old: State, new: Labelled, plan: _Plan, seen: set[tuple[str, str]])
 def _appended(old: State, new: Labelled, incoming: Ints, seen: set[tuple[str, str]]) -> State:
     """The atlas with the incoming pages at its end, and still with those that they replace."""
     corpus = new.adopted.corpus
-    copy_of = new.copy_of[incoming]
-    is_copy = copy_of != NO_MATCH
+    follows = new.follows[incoming]
     index = old.index.followed_by(
         new.index.take(incoming).replace(
             vectors=np.zeros((len(incoming), old.index.vectors.shape[1]), np.int8),
-            is_fitted=is_copy & old.index.is_fitted[copy_of],
+            is_fitted=(follows != NO_MATCH) & old.index.is_fitted[follows],
         )
     )
-    originals = index.originals.copy()
-    arrived = np.arange(len(old.pages), len(originals))
-    originals[arrived[is_copy]] = old.index.originals[copy_of[is_copy]]
-    fresh = arrived[~is_copy]
-    if len(fresh):
-        originals[fresh] = fresh[find_originals(index.fingerprints[fresh], index.sketches[fresh])]
+    arrived = np.arange(len(old.pages), len(index.originals))
     # Only what the atlas has not seen before counts as a further input.
     is_new_input = np.zeros(corpus.ledger.inputs, bool)
     is_new_input[new.pages.position[new.matches == NO_MATCH]] = True
@@ -229,12 +224,10 @@ def _appended(old: State, new: Labelled, incoming: Ints, seen: set[tuple[str, st
         True
     )
     positions = old.inputs + np.cumsum(is_new_input) - 1
-    state = old.replace(
-        pages=old.pages.followed_by(_with_identities(old, new, incoming, positions)),
-        index=index.replace(originals=first_with_same(originals)),
-        rules=corpus.rules,
-        inputs=old.inputs + int(is_new_input.sum()),
-    )
+    pages = old.pages.followed_by(_with_identities(old, new, incoming, positions))
+    languages = {*old.rules.languages.found, *pages.language[arrived]}
+    pages, index = with_kin(pages, index, arrived, new.copy_of[incoming], follows, languages)
+    state = old.replace(pages=pages, index=index, rules=corpus.rules, inputs=old.inputs + int(is_new_input.sum()))
     return _with_texts(state, arrived, new, incoming) if old.settings.keep_text else state
 
 

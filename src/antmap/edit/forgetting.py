@@ -9,8 +9,8 @@ from antmap.common.arrays import Bools, Ints, members
 from antmap.model.features import Features, Vocabulary
 from antmap.model.fitting import leaves_of
 from antmap.records.index import Index
-from antmap.records.links import Links
 from antmap.records.topics import NO_SUBTOPIC, TopicKey
+from antmap.sites.translations import with_remaining_originals
 from antmap.store.state import State
 from antmap.text.pieces import words_in
 from antmap.text.stems import term_rules
@@ -34,6 +34,7 @@ def without_pages(state: State, leaving: Ints) -> tuple[State, Outdated]:
     stays[leaving] = False
     pages = state.pages.take(np.flatnonzero(stays))
     index = _without_unused_words(state.index.take(np.flatnonzero(stays)))
+    pages, index = with_remaining_originals(pages, index)
     features = _without_unused_names(state.model.features, index.vocabulary, pages.url.tolist())
     model = state.model.replace(features=features)
     return state.replace(pages=pages, index=index, model=model), _outdated(state, stays)
@@ -43,15 +44,16 @@ def _without_unused_words(index: Index) -> Index:
     is_used = document_frequencies(index.counts) > 0
     used = np.flatnonzero(is_used).tolist()
     columns = (np.cumsum(is_used) - 1).astype(np.int32)[index.counts.indices]
-    links = index.links
-    # The first anchor text is the empty one, which links to unknown pages have.
-    anchors, numbers = np.unique(np.append(0, links.anchors), return_inverse=True)
-    anchor_texts = [links.anchor_texts[anchor] for anchor in anchors.tolist()]
+    structure = index.structure
     return index.replace(
         vocabulary=[index.vocabulary[term] for term in used],
         spellings=[index.spellings[term] for term in used],
         counts=sparse.csr_array((index.counts.data, columns, index.counts.indptr), (index.counts.shape[0], len(used))),
-        links=Links(links.counts, links.targets, numbers[1:].astype(np.int32), anchor_texts),
+        is_plain_word=index.is_plain_word[is_used],
+        links=index.links.without_unused_texts(),
+        structure=replace(
+            structure, listed=structure.listed.without_unused_texts(), crumbs=structure.crumbs.without_unused_texts()
+        ),
     )
 
 
@@ -99,4 +101,11 @@ def _outdated(state: State, stays: Bools) -> Outdated:
                     outdated.names.add(topic.key)
         if set(pages.id[rows[stays[rows]]]).isdisjoint(topic.typical_pages):
             outdated.keywords.add(topic.key)
+    # A name may come from a heading on a page of another topic.
+    is_lost = document_frequencies(state.index.counts[np.flatnonzero(stays)]) == 0
+    for topic in state.topics:
+        for language in () if topic.is_renamed else set(pages.language[~stays]):
+            if any(is_lost[numbers[term]] for term in rules.terms(words_in([topic.name]), language) if term in numbers):
+                outdated.keywords.add(topic.key)
+                outdated.names.add(topic.key)
     return outdated

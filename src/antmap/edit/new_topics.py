@@ -17,7 +17,7 @@ def found_topics(state: State, newcomers: Ints) -> State:
     assert state.model is not None
     pages = state.pages
     index = state.index
-    others = np.setdiff1d(index.originals, newcomers)
+    others = np.setdiff1d(index.originals[~pages.is_listing | index.is_fitted], newcomers)
     rows = with_terms_of(state.model, index, newcomers).transform(pages, index, np.concatenate([others, newcomers]))
     found = find_new_topics(rows.joined, np.unique(pages.topic[others], return_inverse=True)[1], state.settings.seed)
     founders = newcomers[found >= 0]
@@ -28,7 +28,7 @@ def found_topics(state: State, newcomers: Ints) -> State:
     model = with_new_topics(state.model, pages, index, founders, topics)
     pages = pages.with_values(founders, topic=topics, subtopic=NO_SUBTOPIC)
     if (found < 0).any():
-        pages = label_by_model(model, state.leftovers, pages, index, newcomers[found < 0])
+        pages = label_by_model(state.replace(pages=pages), model, pages, index, newcomers[found < 0])
     is_fitted = index.is_fitted.copy()
     is_fitted[founders] = True
     # The old pages have nothing in the dimensions of the new words.

@@ -16,6 +16,7 @@ from antmap.pipeline.describe import Changed
 from antmap.pipeline.start import check_number_of_topics
 from antmap.records.history import Change
 from antmap.records.topics import NO_SUBTOPIC, Topic
+from antmap.sites.translations import with_translations
 from antmap.store.state import State
 
 _SAME_TOPIC = 0.5  # the share of their pages together that an old topic and its heir have in common
@@ -33,6 +34,10 @@ def regroup(old: State, topics: int | None, progress: Progress) -> State:
         labels = cut_grid(state.pages.cells, topics, settings.paper, np.random.default_rng(settings.seed))
         state = with_cut(state, labels, StoredText(state))
     else:
+        pages, index = with_translations(
+            state.pages, state.index, {*state.rules.languages.found, *state.pages.language}
+        )
+        state = state.replace(pages=pages, index=index)
         state = colony.group(state, StoredText(state), progress)
     state = state.replace(topics=_with_given_names(old, state))
     return commit(state, Change("regroup", {"topics": len(state.main_topics)}), Changed())

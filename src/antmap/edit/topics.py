@@ -58,6 +58,7 @@ def merge(state: State, numbers: Sequence[int | str]) -> tuple[State, int]:
         topics=[*others, merged, *subtopics],
         model=state.model.replace(centres=state.model.centres.renumbered(new_keys)),
         leftovers=None if state.leftovers in joined else state.leftovers,
+        listings=None if state.listings in joined else state.listings,
     )
     changed = Changed(moved_pages=moved, topics=[(number, NO_SUBTOPIC)])
     return commit(state, Change("merge", {"topics": joined}), changed), number

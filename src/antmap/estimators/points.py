@@ -9,7 +9,7 @@ from antmap.ants.tidy import tidy
 from antmap.common.arrays import Floats, Ints, Sparse, largest_first, spread_sample, unit_rows
 from antmap.common.progress import silent
 from antmap.partition.kmeans import kmeans
-from antmap.pipeline.colony import find_topics
+from antmap.pipeline.subjects import count_topics, find_topics
 from antmap.vectors.lsi import lsi, principal_components
 from antmap.vectors.neighbours import nearest, nearest_among, row_shares
 from antmap.vectors.products import sparse_times
@@ -84,7 +84,8 @@ def cluster_points(vectors: Floats, clusters: int | None, seed: int) -> Ints:
     if clusters and clusters >= len(distinct):
         return largest_first(copy_of)
     order = np.random.default_rng(0).permutation(len(distinct))  # samples take evenly spread rows
-    labels = find_topics(_diffused(distinct[order]), clusters, seed, silent)
+    space = _diffused(distinct[order])
+    labels = find_topics(space, clusters or count_topics(space, silent), seed, silent)
     return largest_first(labels[np.argsort(order)][copy_of])
 
 

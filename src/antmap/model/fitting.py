@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, Sparse
+from antmap.common.arrays import Bools, Floats, Ints, Sparse
 from antmap.common.settings import Settings
 from antmap.model.centres import TopicCentres
 from antmap.model.features import Features
@@ -17,6 +17,7 @@ from antmap.reading.rules import ReadingRules
 from antmap.records.index import Index
 from antmap.records.pages import Pages
 from antmap.records.topics import NO_SUBTOPIC
+from antmap.text.language import main_languages
 from antmap.text.stems import term_rules
 from antmap.vectors.bags import Bag, anchor_counts, has_short_pages
 from antmap.vectors.lsi import word_vectors
@@ -26,7 +27,8 @@ _ANCHOR_WORDS = 0.05  # their share of a row's squared length, as for the words 
 # The share of the encoder's vectors. It sees only the opening of a long page, whose words say enough by themselves.
 _SHARE_IF_LONG = 0.25
 _SHARE_IF_SHORT = 0.7
-_SHARE_IF_OWN = 0.9  # whoever passes vectors means them to decide
+_SHARE_IF_DECISIVE = 0.9  # whoever passes vectors means them to decide, and languages share no words
+_LEAST_CONTENT = 0.1  # of a pile; a directory whose pages are all lists is to be sorted by them
 
 
 @dataclass(frozen=True)
@@ -36,62 +38,81 @@ class Vectoriser:
     features: Features
     basis: WordBasis
     meaning: Meaning | None
-    originals: Ints  # the fitted pages: all but the copies
+    fitted: Ints  # see `shaping_pages`
     rows: Rows
+    # The words with the anchor text of the links to each page. The model has none, as a page alone has none.
+    with_anchors: Sparse
+
+    def joined(self, words: Sparse, vectors: Floats, rows: Ints | slice) -> tuple[Sparse, Floats]:
+        """The words of some of the fitted pages and the vectors of those words, each with the pages' meaning."""
+        if self.meaning is None or self.rows.meaning is None:
+            return words, vectors
+        reduced = self.rows.meaning[rows]
+        return self.meaning.join_rows(words, reduced), self.meaning.join_vectors(vectors, reduced)
+
+
+def shaping_pages(pages: Pages, index: Index, least: int) -> Ints:
+    """All but copies, translations and listings; or with the listings, where there would be too few without them."""
+    originals = np.unique(index.originals)
+    content = originals[~pages.is_listing[originals]]
+    return content if len(content) >= max(least, _LEAST_CONTENT * len(originals)) else originals
 
 
 def fit_vectoriser(
-    pages: Pages, index: Index, settings: Settings, rules: ReadingRules
-) -> tuple[Vectoriser, Sparse, Floats]:
-    """Also returns the sparse rows and the dense unit vectors in which to look for topics.
-
-    Those hold the anchor text of the links to each page. The model does not, as a page alone has none.
-    """
-    originals = np.unique(index.originals)
-    language = Counter(pages.language).most_common(1)[0][0]
+    pages: Pages, index: Index, fitted: Ints, settings: Settings, rules: ReadingRules
+) -> tuple[Vectoriser, Floats]:
+    """Also returns the dense unit vectors of the pages' words."""
+    language = Counter(pages.language[fitted]).most_common(1)[0][0]
     rules_of_terms = term_rules(settings, {language: rules.stop_words[language]})
     is_short = has_short_pages(index.counts)
     features, word_rows = Features.fit(
-        Bag(leading_counts(index.counts, originals), index.vocabulary),
-        pages.url[originals].tolist() if settings.links else [],
+        Bag(leading_counts(index.counts, fitted), index.vocabulary),
+        pages.url[fitted].tolist() if settings.links else [],
         rules_of_terms,
         language,
         with_parts=is_short,
-        most=most_terms(index.counts, len(originals)),
+        most=most_terms(index.counts, len(fitted)),
     )
     meaning = None
     if index.encoded is not None:
-        share = _SHARE_IF_OWN if settings.own_vectors else _SHARE_IF_SHORT if is_short else _SHARE_IF_LONG
-        meaning = Meaning.fit(index.encoded[originals], share)
-    rows = Rows.of(word_rows, meaning, index, originals)
+        languages = main_languages(pages.language[fitted])
+        share = _SHARE_IF_SHORT if is_short else _SHARE_IF_LONG
+        if settings.own_vectors or len(languages) > 1:
+            share = _SHARE_IF_DECISIVE
+        centred = languages if len(languages) > 1 and not settings.own_vectors else []
+        meaning = Meaning.fit(index.encoded[fitted], pages.language[fitted], centred, share)
+    rows = Rows.of(word_rows, meaning, pages, index, fitted)
 
     with_anchors = rows.words
     if settings.links and len(index.edges.origins):
-        anchors = subject_rows(anchor_counts(index, rules_of_terms, language)[originals])
+        anchors = subject_rows(anchor_counts(index, rules_of_terms, language)[fitted])
         with_anchors = blend([*word_rows.kinds, (anchors, _ANCHOR_WORDS)])
     vectors, basis, mean = word_vectors(with_anchors)
-    if meaning and rows.meaning is not None:
-        with_anchors = meaning.join_rows(with_anchors, rows.meaning)
-        vectors = meaning.join_vectors(vectors, rows.meaning)
     word_basis = WordBasis.of(basis[: rows.words.shape[1]], mean)
-    return Vectoriser(features, word_basis, meaning, originals, rows), with_anchors, vectors
+    return Vectoriser(features, word_basis, meaning, fitted, rows, with_anchors), vectors
 
 
-def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool) -> Model:
-    """The model of pages that have their topics."""
+def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool, is_isolated: Bools) -> Model:
+    """The model of pages that have their topics. A topic that has only listings gets an empty centre."""
     rows = vectoriser.rows
-    originals = vectoriser.originals
+    fitted = vectoriser.fitted
     keys, leaves = leaves_of(pages)
-    centres = TopicCentres.fit(rows.joined, leaves[originals], keys, rows.words.shape[1])
-    homes = centres.numbers.searchsorted(pages.topic[originals])
+    centres = TopicCentres.fit(rows.joined, leaves[fitted], keys, rows.words.shape[1])
+    homes = centres.numbers.searchsorted(pages.topic[fitted])
     _, fit = centres.of_topics_by_words.nearest(rows.words, homes)
+    word_counts = pages.word_count[~pages.is_listing] if not pages.is_listing.all() else pages.word_count
     return Model(
         features=vectoriser.features,
         basis=vectoriser.basis,
         meaning=vectoriser.meaning,
         centres=centres,
-        sections=Sections.fit(pages.take(originals), rows.terms, has_several_sources),
-        thresholds=Thresholds.fit(pages.word_count, rows.familiarity.fit_of_all_words(fit), rows.distinct_terms),
+        sections=Sections.fit(pages.take(fitted), rows.terms, has_several_sources),
+        thresholds=Thresholds.fit(
+            word_counts,
+            rows.familiarity.fit_of_all_words(fit),
+            rows.distinct_terms,
+            bool(is_isolated[fitted].mean() < 0.5),
+        ),
     )
 
 

@@ -30,21 +30,21 @@ class Rows:
     distinct_terms: Ints  # of each page, known or not
 
     @classmethod
-    def of(cls, rows: WordRows, meaning: Meaning | None, index: Index, pages: Ints) -> "Rows":
+    def of(cls, rows: WordRows, meaning: Meaning | None, pages: Pages, index: Index, chosen: Ints) -> "Rows":
         words = blend(rows.kinds)
         joined = words
         reduced = None
         if meaning and index.encoded is not None:
-            reduced = meaning.transform(index.encoded[pages])
+            reduced = meaning.transform(index.encoded[chosen], pages.language[chosen])
             joined = meaning.join_rows(words, reduced)
-        return cls(rows.kinds[0][0], words, joined, reduced, rows.familiarity, np.diff(index.counts.indptr)[pages])
+        return cls(rows.kinds[0][0], words, joined, reduced, rows.familiarity, np.diff(index.counts.indptr)[chosen])
 
 
 @dataclass(frozen=True)
 class Assessment:
     fit: Floats  # each page's cosine to its topic
     confidence: Floats
-    is_off_topic: Bools
+    strangeness: Floats  # see `Thresholds`
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -61,7 +61,7 @@ class Model(Lazy):
     def transform(self, pages: Pages, index: Index, chosen: Ints) -> Rows:
         """The rows of the `chosen` pages. The index may have any vocabulary."""
         terms = Bag(index.counts[chosen], index.vocabulary)
-        return Rows.of(self.features.transform(terms, pages.url[chosen].tolist()), self.meaning, index, chosen)
+        return Rows.of(self.features.transform(terms, pages.url[chosen].tolist()), self.meaning, pages, index, chosen)
 
     def vectors(self, rows: Rows) -> Floats:
         """A dense unit vector for each page, comparable with those of the fitted pages."""
@@ -74,7 +74,7 @@ class Model(Lazy):
         """The topic with the nearest centre, for each page."""
         return self.centres.numbers[self.centres.of_topics.nearest(rows.joined)[0]]
 
-    def assess(self, rows: Rows, topics: Ints, is_fitted: Bools) -> Assessment:
+    def assess(self, rows: Rows, topics: Ints, is_fitted: Bools, is_isolated: Bools) -> Assessment:
         """How well pages fit these topics. One that `is_fitted` is left out of its centre, as a new page would be."""
         groups = self.centres.numbers.searchsorted(topics)
         homes = np.where(is_fitted, groups, -1)
@@ -86,5 +86,8 @@ class Model(Lazy):
             fit[block], margin[block] = lead_over_others(cosines, groups[block])
         if self.meaning:  # the part that all encoded vectors have in common would hide every stray
             _, best_fit = self.centres.of_topics_by_words.nearest(rows.words, homes)
-        is_off_topic = self.thresholds.is_off_topic(rows.familiarity.fit_of_all_words(best_fit), rows.distinct_terms)
-        return Assessment(fit, confidence(fit, margin), is_off_topic)
+        familiarity = rows.familiarity
+        strangeness = self.thresholds.strangeness(
+            familiarity.fit_of_all_words(best_fit), rows.distinct_terms, familiarity.known_length, is_isolated
+        )
+        return Assessment(fit, confidence(fit, margin), strangeness)

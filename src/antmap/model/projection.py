@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Floats, Ints, Sparse, to_bytes, unit_rows
+from antmap.common.arrays import Floats, Ints, Objects, Sparse, to_bytes, unit_rows
 from antmap.parallel import map_blocks
 from antmap.vectors.lsi import lsi, principal_axes
 from antmap.vectors.products import sparse_times
@@ -58,16 +58,25 @@ class Meaning:
     mean: Floats
     axes: Floats  # (their dimensions, ours)
     share: float
+    languages: list[str]
+    offsets: Floats  # (languages + 1, their dimensions): how far each language's pages lie from the rest; then zeros
 
     @classmethod
-    def fit(cls, encoded: Floats, share: float) -> "Meaning":
-        return cls(*principal_axes(unit_rows(encoded), _ENCODED_DIMENSIONS), share)
+    def fit(cls, encoded: Floats, page_languages: Objects, languages: list[str], share: float) -> "Meaning":
+        """Even a multilingual encoder keeps `languages` apart, so each is moved to the pile's centre."""
+        vectors = unit_rows(encoded)
+        means = [vectors[page_languages == language].mean(axis=0) - vectors.mean(axis=0) for language in languages]
+        offsets = np.vstack([*means, np.zeros(vectors.shape[1], np.float32)])
+        if languages:
+            vectors -= offsets[_places(page_languages, languages)]
+        return cls(*principal_axes(vectors, _ENCODED_DIMENSIONS), share, languages, offsets)
 
-    def transform(self, encoded: Floats) -> Floats:
+    def transform(self, encoded: Floats, page_languages: Objects) -> Floats:
         """In double precision, where the size of a batch changes no bit that is kept."""
 
         def reduce(block: slice) -> Floats:
-            return unit_rows((unit_rows(encoded[block]).astype(np.float64) - self.mean) @ self.axes)
+            centres = self.mean + self.offsets[_places(page_languages[block], self.languages)]
+            return unit_rows((unit_rows(encoded[block]).astype(np.float64) - centres) @ self.axes)
 
         return np.vstack(map_blocks(reduce, len(encoded)))
 
@@ -79,3 +88,8 @@ class Meaning:
 
     def join_vectors(self, of_words: Floats, reduced: Floats) -> Floats:
         return unit_rows(np.hstack([of_words * np.sqrt(1 - self.share), reduced * np.sqrt(self.share)]))
+
+
+def _places(page_languages: Objects, languages: list[str]) -> Ints:
+    places = {language: place for place, language in enumerate(languages)}
+    return np.array([places.get(language, len(languages)) for language in page_languages], np.int64)

@@ -1,7 +1,6 @@
 """The sections of sites, as their URLs and folders give them, and the words that each section uses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from antmap.common import urls
-from antmap.common.arrays import Bools, Ints, Objects, Sparse, factorise, members, objects
+from antmap.common.arrays import Bools, Floats, Ints, Objects, Sparse, factorise, members, objects
 from antmap.model.centres import Centres, group_sums, with_new_columns
 from antmap.records.links import Edges
 from antmap.records.pages import Pages
@@ -18,7 +17,14 @@ _LEAST_SECTION_PAGES = 5  # fewer give no centre to speak of
 _MOST_SECTIONS = 500  # more are not a site's own sorting, but a folder for each author or day
 _NEARLY_ALL = 0.9  # a folder with this share of a site's pages is the site, not a section
 _LEAST_AGREEMENT = 0.7  # below this, a site's sections are not by subject: they are years, say
-_LEAD = 1.15  # times the cosine to its own section; a page that lies between two is not misfiled
+# How many times nearer a misfiled page is to another section. The more of a site's pages lean to other sections, as
+# where those are guides and references, the more it takes: 1.3 on a newspaper, and over 2 on a manual.
+_LEAST_LEAD = 1.15
+_LEAD_FOR_DISORDER = 3
+# It also fits its own section less, and the other no far less, than their pages usually do.
+_MOST_AT_HOME = 0.8
+_LEAST_ELSEWHERE = 0.5
+_NO_FIT = 0.005  # keeps the lead over a section with which a page shares no word finite
 # A page outside all folders is in the section from which it has this many links, and this share of them.
 _LEAST_LINKS = 3
 _SHARE_OF_LINKS = 0.75
@@ -59,6 +65,8 @@ class Sections:
     sites: list[str]  # of each section
     names: list[str]
     sums: Sparse  # (sections, terms)
+    usual_fits: list[float]  # the median cosine of each section's pages to it
+    leads: dict[str, float]  # by site
 
     @classmethod
     def fit(cls, pages: Pages, rows: Sparse, by_source: bool) -> "Sections":
@@ -67,6 +75,8 @@ class Sections:
         depths = {}
         sites: list[str] = []
         names: list[str] = []
+        usual_fits: list[float] = []
+        leads = {}
         all_sums = [sparse.csr_array((0, rows.shape[1]), dtype=np.float32)]
         hosts, numbers = factorise(map(urls.site, pages.url))
         for site, group in zip(hosts, members(numbers), strict=True):
@@ -81,12 +91,16 @@ class Sections:
                 continue
             filed = rows[group[is_filed]]
             sums = group_sums(filed, labels, len(found))
-            if (Centres(sums).nearest(filed, labels)[0] == labels).mean() >= _LEAST_AGREEMENT:
+            nearest, fits = Centres(sums).nearest(filed, labels)
+            if (nearest == labels).mean() >= _LEAST_AGREEMENT:
+                disorder = (np.bincount(labels, nearest != labels) / np.bincount(labels)).mean()
+                leads[site] = _LEAST_LEAD + _LEAD_FOR_DISORDER * float(disorder)
+                usual_fits += [float(np.median(fits[own])) for own in members(labels)]
                 depths[site] = depth
                 sites += [site] * len(found)
                 names += found.tolist()
                 all_sums.append(sums)
-        return cls(depths, by_source, sites, names, sparse.vstack(all_sums, "csr"))
+        return cls(depths, by_source, sites, names, sparse.vstack(all_sums, "csr"), usual_fits, leads)
 
     def with_new_terms(self, count: int) -> "Sections":
         return replace(self, sums=with_new_columns(self.sums, self.sums.shape[1], count))
@@ -104,8 +118,11 @@ class Sections:
         """The section in which each page is filed; -1 for none."""
         if not self.names:
             return np.full(len(pages), -1)
-        pairs = zip(map(urls.site, pages.url), _folders(pages, self.by_source), strict=True)
-        keys = ((site, _section(path, self.depths.get(site, 1))) for site, path in pairs)
+        keys = []
+        for url, id, folders in zip(pages.url, pages.id, _folders(pages, self.by_source), strict=True):
+            # The page /guides/ or guides.html is the front page of the section of that name.
+            own_name = (urls.path(url) if urls.is_web(url) else id).rstrip("/").rpartition("/")[2].partition(".")[0]
+            keys.append((urls.site(url), _section([*folders, own_name], self.depths.get(urls.site(url), 1))))
         return np.array([self._numbers.get(key, -1) for key in keys], np.int64)
 
     def by_links(self, pages: Pages, filed: Ints, edges: Edges) -> Ints:
@@ -124,9 +141,13 @@ class Sections:
                 sections[page] = section
         return sections
 
-    def better_sections(self, rows: Sparse, sections: Ints, is_in_centre: Bools) -> Objects:
-        """For each row, another section of its site with which its text clearly belongs, or ""."""
+    def better_sections(self, rows: Sparse, sections: Ints, is_in_centre: Bools) -> tuple[Objects, Floats]:
+        """For each row, another section of its site with which its text clearly belongs, or "".
+
+        Also returns how many times nearer the row is to that section than to its own.
+        """
         better = objects([""] * len(sections))
+        leads = np.zeros(len(sections))
         by_site = defaultdict(list)
         for page in np.flatnonzero(sections >= 0).tolist():
             by_site[self.sites[sections[page]]].append(page)
@@ -136,12 +157,14 @@ class Sections:
             if site not in self._centres:
                 self._centres[site] = Centres(self.sums[first : first + self.sites.count(site)])
             own = sections[pages] - first
+            usual = np.array(self.usual_fits[first:])
             for block, cosines in self._centres[site].cosines(rows[pages], np.where(is_in_centre[pages], own, -1)):
                 at_home = cosines[np.arange(len(cosines)), own[block]]
-                is_astray = cosines.max(axis=1) > _LEAD * np.maximum(at_home, 1e-6)
-                better[pages[block][is_astray]] = _names(self.names, first + cosines.argmax(axis=1)[is_astray])
-        return better
-
-
-def _names(names: Sequence[str], numbers: Ints) -> Objects:
-    return objects(names[number] for number in numbers.tolist())
+                best = cosines.argmax(axis=1)
+                leads[pages[block]] = lead = cosines.max(axis=1) / np.maximum(at_home, _NO_FIT)
+                is_astray = (lead > self.leads[site]) & (at_home < _MOST_AT_HOME * usual[own[block]])
+                is_astray &= cosines.max(axis=1) > _LEAST_ELSEWHERE * usual[best]
+                better[pages[block][is_astray]] = objects(
+                    self.names[first + number] for number in best[is_astray].tolist()
+                )
+        return better, leads

@@ -1,5 +1,6 @@
 """The terms that tell each group of pages from the others."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -8,9 +9,11 @@ from scipy import sparse
 
 from antmap.common.arrays import Bools, Floats, Ints, Objects, Sparse, members
 from antmap.records.index import Index
-from antmap.text.stop_words import FILLER, stop_words
+from antmap.text.stop_words import FILLER, NAVIGATION, stop_words
 from antmap.vectors.weights import document_frequencies
 
+# A number with its unit, a hash, a variable, or hiragana alone, which is an ending that was split off its word.
+_NO_NAME = re.compile(r"\d+\w{0,2}|(?=.*\d)[0-9a-fA-Fx]{6,}|[a-z][a-z\d]|[a-z]+[A-Z]\w{3,}|[\u3040-\u309f]+")
 _FEW_PAGES = 1000  # among more, a word on one page names nothing
 _MAIN_LANGUAGE = 0.1  # of the pages; the stop words of a rarer language may be words of the main one
 
@@ -20,10 +23,12 @@ def is_nameable(index: Index, page_languages: Objects, stored_stop_words: Mappin
     pages = len(page_languages)
     main = [language for language, count in Counter(page_languages).items() if count >= _MAIN_LANGUAGE * pages]
     # Pages in every language quote English.
-    empty = FILLER.union(stop_words("en"), *(stored_stop_words[language] for language in main))
-    is_shared = document_frequencies(index.counts) > (pages > _FEW_PAGES)
+    empty = FILLER.union(NAVIGATION, stop_words("en"), *(stored_stop_words[language] for language in main))
+    is_shared = (document_frequencies(index.counts) > (pages > _FEW_PAGES)) & index.is_plain_word
     words = [index.spellings[term] for term in np.flatnonzero(is_shared).tolist()]
-    is_shared[is_shared] = [len(word) > 1 and word.lower() not in empty and not word[:-1].isdigit() for word in words]
+    is_shared[is_shared] = [
+        len(word) > 1 and word.lower() not in empty and not _NO_NAME.fullmatch(word) for word in words
+    ]
     return is_shared
 
 

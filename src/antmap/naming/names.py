@@ -8,6 +8,7 @@ import numpy as np
 from antmap.common.arrays import Bools, Floats, Ints, Sparse, members, spread_sample
 from antmap.naming.keywords import ranked_terms
 from antmap.naming.phrases import Phrase, Sample
+from antmap.records.index import Index
 from antmap.text.terms import Terms
 
 _KEYWORDS = 10  # as many as topic models usually list
@@ -30,12 +31,13 @@ class Namer:
     """Describes groups of some `pages` of an atlas, from their weighted `rows` and their running text."""
 
     def __init__(
-        self, text_of: Callable[[Ints], Terms], rows: Sparse, pages: Ints, spellings: list[str], is_nameable: Bools
+        self, text_of: Callable[[Ints], Terms], rows: Sparse, pages: Ints, index: Index, is_nameable: Bools
     ) -> None:
         self._text_of = text_of
         self._rows = rows
         self._pages = pages
-        self._spellings = spellings
+        self._spellings = index.spellings
+        self._is_plain = index.is_plain_word
         self._is_nameable = is_nameable
 
     def describe(
@@ -60,7 +62,7 @@ class Namer:
 
     def _phrases(self, pages: Ints, terms: Ints, scores: Floats) -> list[tuple[str, float]]:
         """The best phrases, of which no two share a term, each with its score."""
-        sample = Sample(self._text_of(pages))
+        sample = Sample(self._text_of(pages), self._is_plain)
         found: list[tuple[str, float]] = []
         used: set[int] = set()
         for term, score in zip(terms.tolist(), scores.tolist(), strict=True):

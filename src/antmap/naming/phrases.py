@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Ints
+from antmap.common.arrays import Bools, Ints
 from antmap.text.terms import NO_TERM, Terms
 from antmap.text.words import GAP_TEXT, STOP
 
@@ -24,7 +24,7 @@ class Phrase:
 class Sample:
     """The running text of some pages of one group."""
 
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, terms: Terms, is_plain_word: Bools) -> None:
         pages = np.arange(len(terms.page_languages))
         places, found, lengths = terms.openings(pages, _TOKENS_A_PAGE)
         margin = _LONGEST_PHRASE + 2  # so that looking past either end finds a stop
@@ -32,6 +32,8 @@ class Sample:
         self._tokens = terms.words.tokens[places]
         self._terms = np.append(found, [NO_TERM] * margin)
         self._gaps = np.append(terms.words.gaps[places], [STOP] * margin)
+        is_code = np.flatnonzero((found != NO_TERM) & ~is_plain_word[found])
+        self._gaps[is_code] = self._gaps[is_code + 1] = STOP  # no phrase grows into code
         self._pages = np.repeat(pages, lengths)
 
     def phrase(self, term: int) -> Phrase | None:
@@ -64,7 +66,7 @@ class Sample:
         edge = starts + length - 1 if step > 0 else starts
         fits = self._terms[edge + step] != NO_TERM
         for distance in range(abs(step)):
-            fits &= self._gaps[edge + distance + 1 if step > 0 else edge - distance] != STOP
+            fits &= self._gaps[edge + distance + 1 if step > 0 else edge - distance] < STOP
         if abs(step) == 2:
             fits &= self._terms[edge + step // 2] == NO_TERM
         uses = np.flatnonzero(fits)

@@ -19,6 +19,7 @@ _CUTS = 10  # for each number; their 45 pairs measure its stability
 # Differences of merit. Smaller ones are taken for chance.
 _CLEAR_RISE = 0.04
 _NEAR_TIE = 0.03
+_SHARP = 0.6  # a page's lead over the next group, as a share of its fit; eras of release notes have under 0.5
 _FEWEST_TO_TEST = 40  # pages; among fewer, real structure would fail the test
 
 
@@ -52,19 +53,19 @@ def _merits(measures: dict[int, tuple[float, float, float]]) -> dict[int, float]
     return dict(sorted(zip(measures, merits.tolist(), strict=True)))
 
 
-def choose_number(space: Space, on_done: Callable[[int, int], None]) -> int:
+def choose_number(space: Space, on_done: Callable[[int, int], None], least: int = 2) -> int:
     """The run's seed plays no part, so that the same pages always get the same number."""
     most = max(len(space.scents) // 4, min(len(space.scents) // 2, 8))
-    if most < 2:
-        return 1
+    if most < least:
+        return max(most, 1)
     measures: dict[int, tuple[float, float, float]] = {}
 
     def judge(numbers: Iterable[int]) -> dict[int, float]:
-        new = [number for number in dict.fromkeys(numbers) if 2 <= number <= most and number not in measures]
+        new = [number for number in dict.fromkeys(numbers) if least <= number <= most and number not in measures]
         measures.update(zip(new, map_threads(partial(_measure, space), new, on_done), strict=True))
         return _merits(measures)
 
-    merits = judge(_USUAL)
+    merits = judge(_USUAL) if least <= _USUAL[0] else judge((least, *_USUAL))
     # More than a few dozen topics are tried only for as long as each step is clearly better than the last.
     for before, last, number in zip((*_USUAL[-2:], *_MANY), (_USUAL[-1], *_MANY), _MANY, strict=False):
         if last not in merits or merits[last] < max(merits[before] + _CLEAR_RISE, *merits.values()):
@@ -81,6 +82,12 @@ def choose_number(space: Space, on_done: Callable[[int, int], None]) -> int:
     near = [number for number in merits if best / 4.5 < number < best * 4.5]
     weights = [math.exp((merits[number] - merits[best]) / _NEAR_TIE) for number in near]
     return round(math.exp(np.average(np.log(near), weights=weights)))
+
+
+def has_sharp_parts(space: Space) -> bool:
+    """Whether the pages fall into a few groups that have few words in common."""
+    numbers = [number for number in _USUAL[:4] if 4 * number <= len(space.scents)]
+    return any(_measure(space, number)[1] > _SHARP for number in numbers)
 
 
 def has_structure(rows: Sparse) -> bool:

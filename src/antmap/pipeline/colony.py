@@ -1,141 +1,104 @@
-"""The default method: scents, colonies and their vote, subtopics, and one more colony for the map."""
+"""The default method: topics among the pages that shape them, a place for all others, and a colony for the map."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from antmap.ants.colony import run_colony
 from antmap.ants.regions import lay_out_regions
-from antmap.common.arrays import Floats, Ints, largest_first, spread_sample, to_bytes, unit_rows
-from antmap.common.errors import AntmapWarning
+from antmap.ants.together import bring_together
+from antmap.common.arrays import Floats, Ints, largest_first, members, unit_rows
 from antmap.common.progress import Progress
-from antmap.model.fitting import Vectoriser, fit_vectoriser
-from antmap.parallel import beside, map_threads
-from antmap.partition.linkage import link_results
-from antmap.partition.number import choose_number, has_structure
-from antmap.partition.refine import nearest_topics, refine
-from antmap.partition.subtopics import find_subtopics
-from antmap.partition.vote import vote
+from antmap.model.fitting import fit_vectoriser, leaves_of, shaping_pages
+from antmap.parallel import beside
 from antmap.pipeline.describe import AtHand
-from antmap.pipeline.grouping import Grouping, with_topics
+from antmap.pipeline.grouping import Grouping, all_vectors, with_topics
+from antmap.pipeline.subjects import COLONIES, Subjects, find_subjects, space_of
 from antmap.records.film import Film
-from antmap.records.index import Index
 from antmap.records.topics import NO_SUBTOPIC
+from antmap.sites.groups import listed_pages
+from antmap.sites.listings import NO_TOPIC, listed_topics
 from antmap.store.state import State
 from antmap.text.terms import Terms
-from antmap.vectors.bags import Bag, word_parts
-from antmap.vectors.scents import Space, build_space
-from antmap.vectors.weights import document_frequencies, full_rows, subject_rows
+from antmap.vectors.neighbours import nearest_among
 
-COLONIES = 4  # a quarter of the vote; docs/quality.md says what they add
-# Samples that bound the time of each stage, and still hold a hundred pages for each of a few dozen topics.
-_MOST_COUNTED = 3000
-_MOST_VOTERS = 5000
-_VOTERS_A_TOPIC = 30  # where very many topics are asked for, the sample grows
-_MOST_SEARCH_RESULTS = 1000  # average link takes time by the cube
-# Between search results: the share of parts of words, and the weight of an encoder's cosines in mean similarities.
-_PARTS_IN_RESULTS = 0.3
-_MEANING_IN_RESULTS = 8.0
+_FEWEST_LISTINGS = 3  # for a topic of their own
 
 
 def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, film: Film | None = None) -> State:
     """Give every page a topic and a cell, from the index alone. `text_of` gives running text for the names."""
     index = state.index
     settings = state.settings
-    originals, row_of = np.unique(index.originals, return_inverse=True)
-    vectoriser, space = _fit_space(state, row_of)
-    is_structured = True
-    leftovers = None
-    if settings.query is not None and settings.topics is None and 1 < len(originals) <= _MOST_SEARCH_RESULTS:
-        labels, leftovers = link_results(_result_similarities(index, originals))
-    else:
-        is_structured = _is_structured(index, originals)
-        number = _within_reach(settings.topics or (None if is_structured else 1), len(originals))
-        labels = find_topics(space, number, settings.seed, progress)
-    topics = largest_first(labels[row_of])
-    if leftovers is not None:
-        leftovers = int(topics[originals[labels == leftovers][0]])
-    subtopics = np.full(len(topics), NO_SUBTOPIC)
-    if is_structured:
-        subtopics = find_subtopics(space, topics[originals], settings.seed)[row_of]
+    fitted = shaping_pages(state.pages, index, settings.topics or 1)
+    vectoriser, word_vectors = fit_vectoriser(state.pages, index, fitted, settings, state.rules)
+    space = space_of(state, fitted, *vectoriser.joined(vectoriser.with_anchors, word_vectors, slice(None)))
+    del word_vectors
+    subjects = find_subjects(state, vectoriser, space, progress)
 
     progress("Naming and mapping", 0, None)
-    vectors = to_bytes(space.vectors)[row_of]
-    neighbours = space.neighbours
-    lay_out = partial(
-        lay_out_regions,
-        space.scents[row_of],
-        originals[neighbours[row_of]],
-        topics,
-        subtopics,
-        np.random.default_rng([settings.seed, COLONIES]),
-        film.pages.append if film else None,
-    )
+    vectors = all_vectors(state, vectoriser, space.vectors)
+    grouping, guides = _with_all_pages(state, fitted, subjects, space.vectors, vectors)
+    neighbours = fitted[space.neighbours[guides]]
+    has_guide = np.flatnonzero(fitted[guides] != index.originals)
+    neighbours[has_guide] = np.column_stack([fitted[guides[has_guide]], neighbours[has_guide, :-1]])
+    lay_out = partial(_lay_out, state, space.scents[guides], neighbours, grouping, film)
     del space  # the layout of a huge pile needs the room
     # Naming is mostly Python and the layout mostly kernels, so they do not wait for each other.
     with beside(lay_out) as cells:
-        grouping = Grouping(topics, subtopics, vectors, leftovers, is_structured)
-        state = with_topics(state, grouping, vectoriser, AtHand(vectoriser.rows, neighbours, text_of))
+        state = with_topics(state, grouping, vectoriser, AtHand(fitted, vectoriser.rows, neighbours, text_of))
         return state.replace(pages=state.pages.at_cells(cells()))
 
 
-def _fit_space(state: State, row_of: Ints) -> tuple[Vectoriser, Space]:
-    vectoriser, rows, vectors = fit_vectoriser(state.pages, state.index, state.settings, state.rules)
-    edges = state.index.edges
-    links = (row_of[edges.origins], row_of[edges.targets]) if state.settings.links else None
-    return vectoriser, build_space(rows, vectors, links)
+def _with_all_pages(
+    state: State, fitted: Ints, subjects: Subjects, fitted_vectors: Floats, vectors: Ints
+) -> tuple[Grouping, Ints]:
+    """Copies and translations follow their originals, and listings what they list.
 
-
-def _is_structured(index: Index, originals: Ints) -> bool:
-    """Only words can be tested, so a pile with other vectors is taken to have structure."""
-    if index.encoded is not None or len(originals) <= 2:
-        return True
-    return has_structure(subject_rows(index.counts[originals[spread_sample(len(originals), _MOST_VOTERS)]]))
-
-
-def _within_reach(topics: int | None, distinct_pages: int) -> int | None:
-    """The number of topics, lowered with a warning if too few pages differ. None means that it is to be chosen."""
-    if topics and topics > distinct_pages:
-        message = f"only {distinct_pages} of the pages differ, so there are not {topics} topics"
-        warnings.warn(message, AntmapWarning, stacklevel=5)
-        return distinct_pages
-    return topics
-
-
-def _result_similarities(index: Index, pages: Ints) -> Floats:
-    """Between search results, in units of their mean. Words that only one has still count against the others."""
-    counts = index.counts[pages]
-    words = full_rows(counts)
-    parts = full_rows(word_parts(Bag(counts, index.vocabulary), np.flatnonzero(document_frequencies(counts))).counts)
-    cosines = ((1 - _PARTS_IN_RESULTS) * (words @ words.T) + _PARTS_IN_RESULTS * (parts @ parts.T)).toarray()
-    similarities: Floats = cosines / max(cosines[~np.eye(len(pages), dtype=bool)].mean(), 1e-6)
-    if index.encoded is not None:
-        meanings = unit_rows(index.encoded[pages])
-        centred = unit_rows(meanings - meanings.mean(axis=0))
-        similarities += _MEANING_IN_RESULTS * centred @ centred.T
-    return similarities
-
-
-def find_topics(space: Space, topics: int | None, seed: int, progress: Progress) -> Ints:
-    """In a large pile a sample votes, and the other pages join the topics that it found."""
-    if topics == 1:
-        return np.zeros(len(space.scents), np.int64)
-    sample = spread_sample(len(space.scents), max(_MOST_VOTERS, _VOTERS_A_TOPIC * (topics or 0)))
-    voters = space.take(sample)
-
-    def sort(colony: int) -> Ints:
-        return run_colony(voters.scents, voters.neighbours, np.random.default_rng([seed, colony]))
-
-    layouts = map_threads(sort, range(COLONIES), partial(progress, "Sorting"))
-    topics = topics or choose_number(
-        voters.take(spread_sample(len(sample), _MOST_COUNTED)), partial(progress, "Counting topics")
+    Also returns each page's guide, as a row of the fitted pages: the one that stands for it, or the most similar one.
+    """
+    originals = state.index.originals
+    guides = np.full(len(originals), -1)
+    guides[fitted] = np.arange(len(fitted))
+    listings = np.setdiff1d(originals, fitted)
+    homeless = np.zeros(0, np.int64)
+    if len(listings):
+        origins, targets, _ = listed_pages(state.index)
+        listed = listed_topics(
+            listings, origins, np.where(guides[targets] >= 0, subjects.topics[guides[targets]], NO_TOPIC)
+        )
+        for topic in np.unique(listed).tolist():
+            pages = listings[listed == topic]
+            hosts = np.flatnonzero((subjects.topics == topic) | (topic == NO_TOPIC))
+            guides[pages] = hosts[nearest_among(unit_rows(vectors[pages]), fitted_vectors[hosts], 1)[0][:, 0]]
+        homeless = listings[listed == NO_TOPIC]
+    guides = guides[originals]
+    topics = subjects.topics[guides]
+    subtopics = subjects.subtopics[guides]
+    has_own_topic = len(homeless) >= _FEWEST_LISTINGS and state.settings.topics is None and subjects.has_structure
+    if has_own_topic:
+        is_homeless = np.isin(originals, homeless)
+        topics[is_homeless] = topics.max() + 1
+        subtopics[is_homeless] = NO_SUBTOPIC
+    numbered = largest_first(topics)
+    grouping = Grouping(
+        topics=numbered,
+        subtopics=subtopics,
+        vectors=vectors,
+        leftovers=None if subjects.leftovers is None else int(numbered[topics == subjects.leftovers][0]),
+        listings=int(numbered[homeless[0]]) if has_own_topic else None,
+        has_structure=subjects.has_structure,
     )
-    progress("Voting", 0, None)
-    voted = vote(voters, layouts, topics, seed)
-    if voters is space:
-        return voted
-    labels, _ = nearest_topics(voters.rows, voted, space.rows)
-    labels[sample] = voted
-    return refine(space.rows, labels, sweeps=6)
+    return grouping, guides
+
+
+def _lay_out(state: State, scents: Floats, neighbours: Ints, grouping: Grouping, film: Film | None) -> Ints:
+    random = np.random.default_rng([state.settings.seed, COLONIES])
+    watch = film.pages.append if film else None
+    cells = lay_out_regions(scents, neighbours, grouping.topics, grouping.subtopics, random, watch)
+    is_translation = state.pages.translation_of != ""
+    if is_translation.any():
+        _, leaves = leaves_of(state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics))
+        for region in members(leaves):
+            if is_translation[region].any():
+                cells[region] = bring_together(cells[region], state.index.originals[region])
+    return cells

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from antmap.audit.flags import flag_copies, inherit, judge
+from antmap.audit.flags import LinkEvidence, flag_copies, inherit, judge
 from antmap.audit.links import suggest_links
 from antmap.common.arrays import Bools, Floats, Ints, Sparse, objects, unit_rows
 from antmap.model.fitting import leaves_of
@@ -19,6 +19,7 @@ from antmap.naming.topics import name_topics
 from antmap.pipeline.tally import tally
 from antmap.records.pages import Pages
 from antmap.records.topics import Topic, TopicKey
+from antmap.sites.groups import find_isolated
 from antmap.store.state import State
 from antmap.text.terms import Terms
 from antmap.vectors.neighbours import nearest_others
@@ -44,10 +45,11 @@ class Changed:
 
 @dataclass(frozen=True)
 class AtHand:
-    """What clustering has worked out already, for the pages that are not copies, and edits work out as needed."""
+    """What clustering has worked out already, and edits work out as needed."""
 
+    fitted: Ints  # the pages of the rows
     rows: Rows
-    neighbours: Ints  # the nearest first
+    neighbours: Ints  # for every page, the nearest first
     text_of: Callable[[Ints], Terms]
 
 
@@ -70,7 +72,8 @@ def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> S
         state = state.replace(link_suggestions=suggest_links(pages, state.index, describer.term_rows))
     topics = tally(describer.named(changed, fit), pages, edges)
     leftovers = state.leftovers if state.leftovers in model.centres.numbers.tolist() else None
-    return state.replace(pages=pages, topics=topics, model=model, leftovers=leftovers)
+    listings = state.listings if state.listings in model.centres.numbers.tolist() else None
+    return state.replace(pages=pages, topics=topics, model=model, leftovers=leftovers, listings=listings)
 
 
 def _without_empty_leaves(model: Model, pages: Pages) -> Model:
@@ -80,7 +83,7 @@ def _without_empty_leaves(model: Model, pages: Pages) -> Model:
 
 
 class _Describer:
-    """Works on the originals. Copies take the values of theirs."""
+    """Works on the originals. Copies and translations take the values of theirs."""
 
     def __init__(self, state: State, model: Model, at_hand: AtHand | None) -> None:
         self._state = state
@@ -105,16 +108,18 @@ class _Describer:
         is_changed = np.isin(self._originals, changed)
         needed = np.flatnonzero(is_changed | np.isin(pages.topic[self._originals], [topic for topic, _ in topics]))
         fit = np.zeros(len(self._originals))
-        if len(needed):
-            chosen = self._originals[needed]
-            rows = self._at_hand.rows if self._at_hand else self._model.transform(pages, index, chosen)
-            is_fitted = index.is_fitted[chosen]
-            by_links = np.where(is_fitted, self._sections_by_links()[chosen], -1) if is_fitted.any() else None
-            found, fit[needed] = judge(
-                self._model, rows, pages.take(chosen), is_fitted, self._state.leftovers, by_links
-            )
-            values = {name: column[is_changed[needed]] for name, column in vars(found).items()}
-            pages = pages.with_values(self._originals[is_changed], **values)
+        is_at_hand = np.isin(self._originals[needed], self._at_hand.fitted if self._at_hand else [])
+        for some, rows in (needed[is_at_hand], self._at_hand and self._at_hand.rows), (needed[~is_at_hand], None):
+            if len(some):
+                chosen = self._originals[some]
+                rows = rows or self._model.transform(pages, index, chosen)
+                is_fitted = index.is_fitted[chosen]
+                by_links = self._link_evidence(chosen) if is_fitted.any() else None
+                found, fit[some] = judge(
+                    self._model, rows, pages.take(chosen), is_fitted, self._state.leftovers, by_links
+                )
+                values = {name: column[is_changed[some]] for name, column in vars(found).items()}
+                pages = pages.with_values(chosen[is_changed[some]], **values)
         if len(changed):
             copies = changed[index.originals[changed] != changed]
             inherited = inherit(self._model, pages.take(copies), pages.take(index.originals[copies]))
@@ -124,29 +129,34 @@ class _Describer:
             )
         return pages, fit
 
-    def _sections_by_links(self) -> Ints:
+    def _link_evidence(self, chosen: Ints) -> LinkEvidence:
+        """Only for fitted pages, so that any other is judged as it would be alone."""
+        pages = self._state.pages
+        index = self._state.index
         sections = self._model.sections
-        if not sections.names:
-            return np.full(len(self._row_of), -1)
-        return sections.by_links(self._state.pages, sections.of(self._state.pages), self._state.index.edges)
+        by_links = (
+            sections.by_links(pages, sections.of(pages), index.edges) if sections.names else np.full(len(pages), -1)
+        )
+        is_fitted = index.is_fitted[chosen]
+        return LinkEvidence(np.where(is_fitted, by_links[chosen], -1), is_fitted & find_isolated(index)[chosen])
 
     def with_similar(self, pages: Pages, new: Ints) -> Pages:
         """Similar pages for the new pages, and for those of which one is gone."""
         if self._at_hand:
             chosen = new
-            neighbours = self._at_hand.neighbours[self._row_of, :SIMILAR_PAGES]
+            neighbours = self._at_hand.neighbours[:, :SIMILAR_PAGES]
         else:
             ids = set(pages.id)
             chosen = np.union1d(new, np.flatnonzero([not ids.issuperset(similar) for similar in pages.similar]))
             vectors = unit_rows(self._state.index.vectors[self._originals])
-            neighbours = nearest_others(vectors, self._row_of[chosen], SIMILAR_PAGES)
+            neighbours = self._originals[nearest_others(vectors, self._row_of[chosen], SIMILAR_PAGES)]
         others = neighbours[:, : len(self._originals) - 1]  # a lone page is its own neighbour
-        return pages.with_values(chosen, similar=objects(pages.id[self._originals[others]].tolist()))
+        return pages.with_values(chosen, similar=objects(pages.id[others].tolist()))
 
     def named(self, changed: Changed, fit: Floats) -> list[Topic]:
         state = self._state
         if not changed.topics:
             return state.topics
         text_of = self._at_hand.text_of if self._at_hand else StoredText(state)
-        namer = Namer(text_of, self.term_rows, self._originals, state.index.spellings, self._is_nameable)
+        namer = Namer(text_of, self.term_rows, self._originals, state.index, self._is_nameable)
         return name_topics(state, set(changed.topics), set(changed.same_names), namer, self._originals, fit)

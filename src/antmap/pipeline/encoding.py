@@ -1,18 +1,46 @@
 """Each page's vector from a sentence encoder, or from the user."""
 
+import os
+import warnings
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, unit_rows
-from antmap.common.errors import UsageError
+from antmap.common.arrays import Floats, Ints, objects, spread_sample, unit_rows
+from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.progress import Progress
 from antmap.common.settings import Settings
 from antmap.common.wording import counted
+from antmap.partition.number import has_structure
 from antmap.reading.corpus import Corpus
-from antmap.vectors.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, encode_texts, load_encoder
+from antmap.records.index import Index
+from antmap.text.language import main_languages
+from antmap.vectors.bags import has_short_pages
+from antmap.vectors.encoder import (
+    ENGLISH_MODEL,
+    MULTILINGUAL_MODEL,
+    Encoder,
+    check_reachable,
+    encode_texts,
+    is_installed,
+    load_encoder,
+)
+from antmap.vectors.neighbours import nearest
+from antmap.vectors.weights import subject_rows
 
+DECLINING_VARIABLE = "ANTMAP_NO_EMBED"
+# The pages that take about half a minute on two cores, by the model and by whether they are short.
+MOST_UNASKED = {(ENGLISH_MODEL, True): 15_000, (MULTILINGUAL_MODEL, True): 7500, (MULTILINGUAL_MODEL, False): 3000}
+
+_FEWEST_UNASKED = 8  # pages; fewer are not worth a download
+# For the tests of structure. Samples bound their time, and among few pages real structure would fail them.
+_MOST_TESTED = 5000
+_FEWEST_TESTED = 40
+_MOST_SHUFFLED = 400
+_NEIGHBOURS = 3
+_CLEAR_GAP = 4  # standard errors
 _ENGLISH_PILE = 0.95  # the English model is better on English, and of no use on the other pages
 
 
@@ -41,26 +69,82 @@ def own_vectors(corpus: Corpus, vectors: Floats) -> Floats:
     return unit_rows(vectors[corpus.pages.position]).astype(np.float16)
 
 
-def encode_pages(corpus: Corpus, pages: Ints, encoder: str, progress: Progress) -> Floats:
-    progress("Loading the model", 0, None)
+def _texts(corpus: Corpus, pages: Ints) -> list[str]:
     texts = []
     for page in pages.tolist():
         title = corpus.pages.title[page]
         opening = corpus.openings[page]
         texts.append(opening if opening.startswith(title) else f"{title}. {opening}")
-    return encode_texts(encoder, texts, partial(progress, "Encoding")).astype(np.float16)
+    return texts
 
 
-def with_encoded(corpus: Corpus, settings: Settings, vectors: Floats | None, progress: Progress) -> Corpus:
-    """A new pile's corpus with the vectors that its settings ask for, and with the encoder among its rules."""
-    if vectors is not None:
-        return replace(corpus, index=corpus.index.replace(encoded=own_vectors(corpus, vectors)))
-    if not settings.embed:
-        return corpus
-    is_english = (corpus.pages.language == "en").mean() >= _ENGLISH_PILE
-    encoder = settings.model or (ENGLISH_MODEL if is_english else MULTILINGUAL_MODEL)
-    originals, row_of = np.unique(corpus.index.originals, return_inverse=True)
-    encoded = encode_pages(corpus, originals, encoder, progress)[row_of]
+def encode_pages(corpus: Corpus, pages: Ints, encoder: str, progress: Progress) -> Floats:
+    progress("Loading the model", 0, None)
+    return encode_texts(encoder, _texts(corpus, pages), partial(progress, "Encoding")).astype(np.float16)
+
+
+def has_word_structure(index: Index, pages: Ints) -> bool:
+    return has_structure(subject_rows(index.counts[pages[spread_sample(len(pages), _MOST_TESTED)]]))
+
+
+def _has_meaning_structure(encoder: Encoder, texts: list[str]) -> bool:
+    """Whether texts have nearer neighbours than they would if their words were dealt out anew."""
+    words = [text.split() for text in texts]
+    shuffled = iter(np.random.default_rng(0).permutation(objects(chain.from_iterable(words))))
+    dealt = [" ".join(islice(shuffled, len(own))) for own in words]
+    real, by_chance = (
+        nearest(unit_rows(vectors - vectors.mean(axis=0)), _NEIGHBOURS)[1].mean(axis=1)
+        for vectors in map(encoder.encode, (texts, dealt))
+    )
+    return bool(real.mean() - by_chance.mean() > _CLEAR_GAP * np.sqrt((real.var() + by_chance.var()) / len(texts)))
+
+
+def _with_vectors(corpus: Corpus, encoder: str, encoded: Floats) -> Corpus:
+    """`encoded` are those of the pages that stand for others."""
+    _, row_of = np.unique(corpus.index.originals, return_inverse=True)
     versions = corpus.rules.versions | {"encoder": load_encoder(encoder).version}
     rules = replace(corpus.rules, encoder=encoder, versions=versions)
-    return replace(corpus, index=corpus.index.replace(encoded=encoded), rules=rules)
+    return replace(corpus, index=corpus.index.replace(encoded=encoded[row_of]), rules=rules)
+
+
+def with_encoded(
+    corpus: Corpus, settings: Settings, vectors: Floats | None, progress: Progress
+) -> tuple[Corpus, list[str]]:
+    """A new pile's corpus with the vectors that it is to have, and what the user should know of that choice."""
+    if vectors is not None:
+        return replace(corpus, index=corpus.index.replace(encoded=own_vectors(corpus, vectors))), []
+    originals = np.unique(corpus.index.originals)
+    languages = corpus.pages.language[originals]
+    is_mixed = len(main_languages(languages)) > 1
+    is_english = (languages == "en").mean() >= _ENGLISH_PILE and not is_mixed
+    encoder = settings.model or (ENGLISH_MODEL if is_english else MULTILINGUAL_MODEL)
+    if settings.embed:
+        return _with_vectors(corpus, encoder, encode_pages(corpus, originals, encoder, progress)), []
+    is_declined = settings.embed is False or os.environ.get(DECLINING_VARIABLE, "0") not in ("", "0")
+    is_short = has_short_pages(corpus.index.counts[originals])
+    if is_declined or settings.paper or len(originals) < _FEWEST_UNASKED or not (is_mixed or is_short):
+        return corpus, []
+    why = "These pages are in several languages" if is_mixed else "These pages are short"
+    most = MOST_UNASKED[encoder, is_short]
+    if not is_installed():
+        return corpus, [f'{why}, so an encoder would give better topics; it needs: pip install "antmap[embed]"']
+    if len(originals) > most:
+        return corpus, [f"{why}, so --embed would give better topics; it takes minutes on more than {most:,} of them."]
+    return _unasked(corpus, originals, encoder, why, progress)
+
+
+def _unasked(corpus: Corpus, pages: Ints, name: str, why: str, progress: Progress) -> tuple[Corpus, list[str]]:
+    """It runs on this machine even beside a cluster, whose workers may lack the extra."""
+    progress("Loading the model", 0, None)
+    try:
+        check_reachable(name)
+        encoder = load_encoder(name)
+    except AntmapError as error:
+        warnings.warn(f"{error}; using words alone, as --no-embed does", AntmapWarning, stacklevel=6)
+        return corpus, []
+    if len(pages) >= _FEWEST_TESTED and not has_word_structure(corpus.index, pages):
+        sample = _texts(corpus, pages[spread_sample(len(pages), _MOST_SHUFFLED)])
+        if not _has_meaning_structure(encoder, sample):
+            return corpus, []
+    encoded = encoder.encode(_texts(corpus, pages), partial(progress, "Encoding")).astype(np.float16)
+    return _with_vectors(corpus, name, encoded), [f"{why}, so the encoder {name} was used; --no-embed declines."]

@@ -1,13 +1,16 @@
 """From the topics that a method finds to a whole atlas, with its model."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from antmap.common.arrays import Ints, to_bytes
+from antmap.common.arrays import Floats, Ints, to_bytes
 from antmap.model.fitting import Vectoriser, fit_model, fit_vectoriser, leaves_of
+from antmap.model.model import Model
 from antmap.pipeline.describe import AtHand, Changed, describe
 from antmap.records.topics import NO_SUBTOPIC
+from antmap.sites.groups import find_isolated
 from antmap.store.state import State
 
 
@@ -19,12 +22,27 @@ class Grouping:
     subtopics: Ints
     vectors: Ints  # a byte a dimension
     leftovers: int | None = None  # the topic that only gathers pages which are like no other
+    listings: int | None = None  # the topic of the listings that list no one topic
     has_structure: bool = True
 
 
+def all_vectors(state: State, vectoriser: Vectoriser, of_fitted: Floats) -> Ints:
+    """For each page, a byte a dimension. A listing gets its vector as a new page would."""
+    index = state.index
+    vectors = np.zeros((len(state.pages), of_fitted.shape[1]), np.int8)
+    vectors[vectoriser.fitted] = to_bytes(of_fitted)
+    listings = np.setdiff1d(index.originals, vectoriser.fitted)
+    if len(listings):
+        model = Model.deferred(partial(getattr, vectoriser))  # the half of it that gives vectors
+        vectors[listings] = to_bytes(model.vectors(model.transform(state.pages, index, listings)))
+    return vectors[index.originals]
+
+
 def _with_fitted_model(state: State, vectoriser: Vectoriser, vectors: Ints) -> State:
-    index = state.index.replace(vectors=vectors, is_fitted=np.ones(len(vectors), bool))
-    return state.replace(index=index, model=fit_model(vectoriser, state.pages, len(state.sources) > 1))
+    index = state.index.replace(vectors=vectors, is_fitted=np.isin(state.index.originals, vectoriser.fitted))
+    return state.replace(
+        index=index, model=fit_model(vectoriser, state.pages, len(state.sources) > 1, find_isolated(index))
+    )
 
 
 def with_topics(state: State, grouping: Grouping, vectoriser: Vectoriser, at_hand: AtHand) -> State:
@@ -34,6 +52,7 @@ def with_topics(state: State, grouping: Grouping, vectoriser: Vectoriser, at_han
         topics=[],
         topics_ever=int(grouping.topics.max()) + 1,
         leftovers=grouping.leftovers,
+        listings=grouping.listings,
         has_structure=grouping.has_structure,
     )
     state = _with_fitted_model(state, vectoriser, grouping.vectors)
@@ -46,6 +65,7 @@ def with_model(state: State) -> State:
     """The state itself, or for an atlas of format 1 one with a model fitted to its topics as they are."""
     if state.model:
         return state
-    vectoriser, _, vectors = fit_vectoriser(state.pages, state.index, state.settings, state.rules)
-    row_of = vectoriser.originals.searchsorted(state.index.originals)
-    return _with_fitted_model(state, vectoriser, to_bytes(vectors)[row_of])
+    fitted = np.unique(state.index.originals)
+    vectoriser, vectors = fit_vectoriser(state.pages, state.index, fitted, state.settings, state.rules)
+    _, vectors = vectoriser.joined(vectoriser.with_anchors, vectors, slice(None))
+    return _with_fitted_model(state, vectoriser, all_vectors(state, vectoriser, vectors))

@@ -88,10 +88,11 @@ def rank_note(rank: int, asked: list[int]) -> str:
 
 def with_cut(state: State, labels: Ints, text_of: Callable[[Ints], Terms]) -> State:
     """The model, names, confidence and similar pages are antmap's own, and play no part in the paper's clustering."""
-    vectoriser, _, vectors = fit_vectoriser(state.pages, state.index, state.settings, state.rules)
+    pages = np.arange(len(labels))
+    vectoriser, vectors = fit_vectoriser(state.pages, state.index, pages, state.settings, state.rules)
     grouping = Grouping(largest_first(labels), np.full(len(labels), NO_SUBTOPIC), to_bytes(vectors))
     return with_topics(
-        state, grouping, vectoriser, AtHand(vectoriser.rows, nearest(vectors, SIMILAR_PAGES)[0], text_of)
+        state, grouping, vectoriser, AtHand(pages, vectoriser.rows, nearest(vectors, SIMILAR_PAGES)[0], text_of)
     )
 
 

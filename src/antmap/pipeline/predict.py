@@ -23,6 +23,8 @@ from antmap.reading.rules import installed_versions
 from antmap.records.index import Index
 from antmap.records.outcomes import SKIPPED, Prediction
 from antmap.records.pages import Pages
+from antmap.sites.listings import NO_TOPIC, listed_topics
+from antmap.sites.translations import TranslationFinder
 from antmap.store.state import State
 from antmap.text.copies import CopyFinder
 from antmap.vectors.encoder import check_installed, load_encoder
@@ -37,6 +39,7 @@ class Labelled:
     index: Index
     matches: Ints  # the page of the atlas that each stands for, or NO_MATCH
     copy_of: Ints  # a page of the atlas that has the same text or nearly, and whose label it has; or NO_MATCH
+    follows: Ints  # that page, or else the one that it translates; or NO_MATCH
 
 
 class Predictor:
@@ -63,9 +66,18 @@ class Predictor:
         return CopyFinder(self.state.index.fingerprints, self.state.index.sketches)
 
     @cached_property
+    def _translation_finder(self) -> TranslationFinder:
+        return TranslationFinder(self.state.pages, self.state.index, self.state.rules.languages.found)
+
+    @cached_property
+    def _has_translations(self) -> Bools:
+        translated = set(self.state.pages.translation_of)
+        return np.array([id in translated for id in self.state.pages.id])
+
+    @cached_property
     def _unflagged_copies(self) -> Ints:
         """For each page, the one among it and its copies that is not flagged as a copy."""
-        originals = self.state.index.originals
+        originals = self.state.index.copies
         unflagged = np.flatnonzero(self.state.pages.duplicate_of == "")
         by_original = np.arange(len(originals))
         by_original[originals[unflagged]] = unflagged
@@ -99,7 +111,7 @@ class Predictor:
             pages = labelled.pages
             flags = pages.flags.tolist()
             flags_copies = not self.state.settings.paper  # in the paper's method every page counts
-            for page in np.flatnonzero((labelled.copy_of != NO_MATCH) & flags_copies).tolist():
+            for page in np.flatnonzero((labelled.copy_of != NO_MATCH) & ~pages.is_listing & flags_copies).tolist():
                 is_exact = self._is_exact_copy(labelled, page, read.pages[page].document.is_numbered)
                 flags[page] = with_copy_flag(flags[page], is_exact)
             names = ("id", "topic", "topic_name", "subtopic", "confidence")
@@ -115,12 +127,12 @@ class Predictor:
         return None if first == labelled.matches[page] or (is_exact and has_its_id) else is_exact
 
     def label(self, read: Gathered, vectors: Floats | None, progress: Progress, *, for_adding: bool) -> Labelled:
-        """A copy of a page of the atlas gets that page's label, and any other page the model's."""
+        """A copy or translation of a page of the atlas gets its label, and any other page the model's."""
         progress("Weighing words", 0, None)
         state = self.state
         self._warn_of_versions()
         keys = [source.key for source in state.sources]
-        earlier = Earlier(state.rules, keys, state.index.addresses if for_adding else None)
+        earlier = Earlier(state.rules, keys, lambda: state.index.addresses, for_adding)
         settings = state.settings if for_adding else replace(state.settings, keep_text=False)
         adopted = adopt_sources(state.sources, finish(read, settings, earlier))
         corpus = adopted.corpus
@@ -131,21 +143,30 @@ class Predictor:
         is_same = (matches != NO_MATCH) & (state.index.fingerprints[matches] == corpus.index.fingerprints)
         found = self._copy_finder.find(corpus.index.fingerprints, corpus.index.sketches, excluded=matches)
         copy_of = np.where(is_same, matches, found)
-        is_copy = copy_of != NO_MATCH
+        translated = np.full(len(copy_of), NO_MATCH)
+        if not settings.paper:
+            translated = self._translation_finder.find(corpus.pages, corpus.index)
+            translated[translated == matches] = NO_MATCH
+        follows = np.where(is_same | (translated == NO_MATCH), copy_of, translated)
+        has_translations = (matches != NO_MATCH) & self._has_translations[matches]
+        follows[has_translations] = matches[has_translations]  # a new version stays with them
+        is_led = follows != NO_MATCH
 
-        index = corpus.index.replace(encoded=self._encoded(corpus, vectors, copy_of, is_copy, progress))
+        index = corpus.index.replace(encoded=self._encoded(corpus, vectors, follows, is_led, progress))
         pages = corpus.pages
-        if is_copy.any():
-            copies = np.flatnonzero(is_copy)
-            old = state.pages.take(copy_of[copies])
-            verdicts = inherit(self._model, pages.take(copies), old)
-            pages = pages.with_values(copies, topic=old.topic, subtopic=old.subtopic, **vars(verdicts))
-        if not is_copy.all():
-            pages = label_by_model(self._model, state.leftovers, pages, index, np.flatnonzero(~is_copy))
-        return Labelled(adopted, pages, index, matches, copy_of)
+        if (translations := np.flatnonzero(translated != NO_MATCH)).size:
+            pages = pages.with_values(translations, translation_of=state.pages.id[translated[translations]])
+        if is_led.any():
+            led = np.flatnonzero(is_led)
+            old = state.pages.take(follows[led])
+            pages = pages.with_values(led, topic=old.topic, subtopic=old.subtopic, kind=old.kind)
+            pages = pages.with_values(led, **vars(inherit(self._model, pages.take(led), old)))
+        if not is_led.all():
+            pages = label_by_model(state, self._model, pages, index, np.flatnonzero(~is_led))
+        return Labelled(adopted, pages, index, matches, copy_of, follows)
 
     def _encoded(
-        self, corpus: Corpus, vectors: Floats | None, copy_of: Ints, is_copy: Bools, progress: Progress
+        self, corpus: Corpus, vectors: Floats | None, follows: Ints, is_led: Bools, progress: Progress
     ) -> Floats | None:
         meaning = self._model.meaning
         if meaning is None:
@@ -154,11 +175,11 @@ class Predictor:
             if vectors.shape[1] != len(meaning.mean):
                 raise UsageError(f"the atlas's vectors have {len(meaning.mean)} dimensions, not {vectors.shape[1]}")
             return own_vectors(corpus, vectors)
-        encoded = np.zeros((len(copy_of), len(meaning.mean)), np.float16)
-        if is_copy.any() and (stored := self.state.index.encoded) is not None:
-            encoded[is_copy] = stored[copy_of[is_copy]]
-        if not is_copy.all():
-            encoded[~is_copy] = encode_pages(corpus, np.flatnonzero(~is_copy), self.state.rules.encoder, progress)
+        encoded = np.zeros((len(follows), len(meaning.mean)), np.float16)
+        if is_led.any() and (stored := self.state.index.encoded) is not None:
+            encoded[is_led] = stored[follows[is_led]]
+        if not is_led.all():
+            encoded[~is_led] = encode_pages(corpus, np.flatnonzero(~is_led), self.state.rules.encoder, progress)
         return encoded
 
     def _warn_of_versions(self) -> None:
@@ -175,11 +196,28 @@ class Predictor:
             warnings.warn(message, AntmapWarning, stacklevel=5)
 
 
-def label_by_model(model: Model, leftovers: int | None, pages: Pages, index: Index, chosen: Ints) -> Pages:
+def _with_listed_topics(atlas: State, pages: Pages, index: Index, chosen: Ints, topics: Ints) -> Ints:
+    """The topics of the chosen pages, where a listing has the one that it lists among the atlas's pages."""
+    places = np.flatnonzero(pages.is_listing[chosen])
+    if not len(places):
+        return topics
+    listed = index.structure.listed.take(chosen[places])
+    pairs = np.unique(np.column_stack([listed.origins, listed.find(atlas.index.addresses)]), axis=0)
+    origins, targets = pairs[(pairs[:, 1] >= 0) & ~atlas.pages.is_listing[pairs[:, 1]]].T
+    found = listed_topics(np.arange(len(places)), origins, atlas.pages.topic[targets])
+    if atlas.listings is not None:
+        found[np.intersect1d(origins, np.flatnonzero(found == NO_TOPIC))] = atlas.listings
+    topics = topics.copy()
+    topics[places] = np.where(found == NO_TOPIC, topics[places], found)
+    return topics
+
+
+def label_by_model(atlas: State, model: Model, pages: Pages, index: Index, chosen: Ints) -> Pages:
     """The pages, with the model's topic, subtopic and verdicts for the chosen ones."""
     rows = model.transform(pages, index, chosen)
     is_fitted = np.zeros(len(chosen), bool)
-    topics = model.predict(rows)
+    leftovers = atlas.leftovers
+    topics = _with_listed_topics(atlas, pages, index, chosen, model.predict(rows))
     verdicts, _ = judge(model, rows, pages.take(chosen).replace(topic=topics), is_fitted, leftovers)
     if leftovers is not None:  # a search result that is like no other goes with the others of its kind
         topics = np.where([OFF_TOPIC in flags for flags in verdicts.flags], leftovers, topics)

@@ -1,5 +1,6 @@
 """The first stage of every method: a pile is read into a state that has no topics yet."""
 
+from dataclasses import replace
 from functools import partial
 
 from antmap.common.arrays import Floats
@@ -13,13 +14,11 @@ from antmap.reading.corpus import finish
 from antmap.reading.gather import Gathered, gather, no_pages
 from antmap.reading.pile import Pile
 from antmap.records.texts import Texts
+from antmap.sites.translations import with_translations
 from antmap.store.state import State
 from antmap.text.terms import Terms
-from antmap.vectors.bags import has_short_pages
 
 _TOO_MANY = f"the paper's method keeps every distance, and so has a limit of {PAPER_PAGE_LIMIT:,} pages"
-_VERY_SHORT_TERMS = 22  # a snippet or a line
-_EMBED_WOULD_HELP = 'These pages are short, so --embed would give better topics; it needs: pip install "antmap[embed]"'
 
 
 def read_pile(pile: Pile, settings: Settings, jobs: int | None, progress: Progress) -> Gathered:
@@ -50,10 +49,12 @@ def start_state(
 ) -> tuple[State, Terms]:
     """Also returns the running text for the names. It is all that is kept of `read`, which can take gigabytes."""
     progress("Weighing words", 0, None)
-    corpus = with_encoded(finish(read, settings), settings, vectors, progress)
-    notes = corpus.ledger.notes
-    if not settings.paper and corpus.index.encoded is None and has_short_pages(corpus.index.counts, _VERY_SHORT_TERMS):
-        notes = [*notes, _EMBED_WOULD_HELP]
+    corpus = finish(read, settings)
+    if not settings.paper:
+        pages, index = with_translations(corpus.pages, corpus.index, corpus.rules.languages.found)
+        corpus = replace(corpus, pages=pages, index=index)
+    corpus, notes = with_encoded(corpus, settings, vectors, progress)
+    settings = replace(settings, embed=bool(corpus.rules.encoder))
     texts = Texts()
     if settings.keep_text:
         texts = texts.with_spooled(corpus.spool, corpus.pages.key.tolist(), corpus.text_numbers.tolist())
@@ -70,9 +71,10 @@ def start_state(
         model=None,
         settings=settings,
         non_pages=dict(corpus.ledger.non_pages),
-        notes=notes,
+        notes=[*corpus.ledger.notes, *notes],
         has_structure=True,
         leftovers=None,
+        listings=None,
         inputs=corpus.ledger.inputs,
         topics_ever=0,
         origin=None,

@@ -1,6 +1,6 @@
 """The finish step of reading: templates, languages, terms and copies."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,30 +8,25 @@ import numpy as np
 from antmap.common import urls
 from antmap.common.arrays import Bools, Ints, Objects, objects, quick_hashes, unique_hashes
 from antmap.common.settings import Settings
+from antmap.reading.cleaning import clean, no_cleaning
 from antmap.reading.gather import Gathered
 from antmap.reading.ledger import Ledger
 from antmap.reading.prose import excerpt, find_openings, spool_without_templates
 from antmap.reading.rules import ReadingRules, installed_versions
 from antmap.records.index import NO_IDENTITY, Index
-from antmap.records.pages import Pages
+from antmap.records.pages import CONTENT, LISTING, Pages
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Spool
 from antmap.text.copies import find_originals, first_with_same, sketch_pages
+from antmap.text.forms import Form
 from antmap.text.language import Languages, choose_language, vote_languages
-from antmap.text.links import mirrored_url, without_outside_anchors
+from antmap.text.links import without_outside_anchors
+from antmap.text.plain_words import find_plain_words
 from antmap.text.stems import term_rules
-from antmap.text.templates import (
-    NO_TEMPLATES,
-    Templates,
-    block_hashes,
-    block_keys,
-    find_template_blocks,
-    learn_templates,
-)
 from antmap.text.terms import Terms, count_terms, find_terms
-from antmap.text.widgets import NO_WIDGETS, find_widget_blocks, learn_widgets
 from antmap.text.words import Words
 
+_LEAST_FOUND_SHARE = 0.3  # of a list's links within its site, that must lead to pages; a course lists files
 _SAMPLE_CHARACTERS = 200  # of each page, for the language of those that are too short to tell theirs
 
 
@@ -56,7 +51,8 @@ class Earlier:
 
     rules: ReadingRules
     source_keys: Collection[str]
-    addresses: Ints | None = None  # of the atlas's pages, if the anchors of links to them are wanted
+    addresses: Callable[[], Ints]  # of the atlas's pages; few batches need them
+    wants_anchors: bool  # of the links to those pages
 
 
 def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -> Corpus:
@@ -69,43 +65,32 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
     word_hashes = quick_hashes(map(str.lower, read.words.spellings))
     fingerprints = np.frombuffer(b"".join(summary.fingerprint[:8] for summary in read.summaries), np.int64)
     source_keys = read.source_keys()
-
-    templates = NO_TEMPLATES
-    widgets = NO_WIDGETS
-    is_template = np.zeros(len(read.words.block_lengths), bool)
-    is_site_wide = is_template
-    text_numbers = np.array([page.body for page in read.pages])
-    if not is_plain:
-        sites = _sites(read)
-        hashes = block_hashes(read.words, word_hashes)
-        keys = block_keys(read.words, hashes, sites)
-        is_original = first_with_same(fingerprints) == np.arange(count)
-        if earlier:
-            templates = _with_new_sites(earlier, read, source_keys, keys, sites, is_original)
-            widgets = earlier.rules.widgets
-        else:
-            templates = learn_templates(read.words, keys, sites, is_original)
-            widgets = learn_widgets(read.words, hashes, sites)
-        is_template = find_template_blocks(read.words, keys, templates) | find_widget_blocks(
-            read.words, hashes, widgets
-        )
-        is_site_wide = np.isin(keys, templates.keys[templates.is_site_wide])
-        if settings.keep_text:
-            text_numbers = spool_without_templates(read, is_template, is_site_wide)
-    words = read.words.emptied(is_template)
-
     page_languages, languages = _languages(read, settings, earlier)
+
+    text_numbers = np.array([page.body for page in read.pages])
+    cleaning = no_cleaning(read)
+    if not is_plain:
+        is_original = first_with_same(fingerprints) == np.arange(count)
+        is_new = np.array([not earlier or key not in earlier.source_keys for key in source_keys])
+        is_of_new_source = is_new[[page.origin for page in read.pages]]
+        cleaning = clean(
+            read, word_hashes, is_original, languages.found, earlier.rules if earlier else None, is_of_new_source
+        )
+        if settings.keep_text:
+            text_numbers = spool_without_templates(read, cleaning.is_template, cleaning.is_site_wide)
+    words = read.words.emptied(cleaning.is_template)
+
     stored_stop_words = earlier.rules.stop_words if earlier else {}
     rules_of_terms = term_rules(settings, stored_stop_words)
     terms = find_terms(words, page_languages, rules_of_terms)
     new_languages = sorted(set(page_languages) - stored_stop_words.keys())
     stop_words = stored_stop_words | {name: sorted(rules_of_terms.stop_words(name)) for name in new_languages}
     if earlier:
-        rules = replace(earlier.rules, templates=templates, stop_words=stop_words)
+        rules = replace(earlier.rules, templates=cleaning.templates, stop_words=stop_words)
     else:
         rules = ReadingRules(
-            templates=templates,
-            widgets=widgets,
+            templates=cleaning.templates,
+            widgets=cleaning.widgets,
             languages=languages,
             stop_words=stop_words,
             encoder="",
@@ -114,28 +99,34 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
 
     sketches = sketch_pages(words, word_hashes)
     addresses = read.addresses()
-    linkable = np.vstack([addresses, earlier.addresses]) if earlier and earlier.addresses is not None else addresses
+    linkable = np.vstack([addresses, earlier.addresses()]) if earlier and earlier.wants_anchors else addresses
+    copies = np.arange(count) if is_plain or earlier else find_originals(fingerprints, sketches)
     index = Index(
         vocabulary=terms.vocabulary,
         spellings=terms.usual_spellings(),
+        is_plain_word=find_plain_words(terms, _code_blocks(read), read.quoted_code),
         counts=count_terms(terms, is_plain=is_plain),
         links=without_outside_anchors(read.links, linkable),
+        structure=replace(read.structure, listed=without_outside_anchors(read.structure.listed, linkable)),
         addresses=addresses,
         fingerprints=fingerprints,
         sketches=sketches,
-        originals=np.arange(count) if is_plain or earlier else find_originals(fingerprints, sketches),
+        copies=copies,
+        originals=copies,
         identities=_identities(read, source_keys),
         sources=np.array([page.origin for page in read.pages]),
         vectors=np.zeros((count, 0), np.int8),
         encoded=None,
         is_fitted=np.zeros(count, bool),
     )
-    openings = find_openings(read, words, is_template)
+    openings = find_openings(read, words, cleaning.is_template)
     sources = zip(read.ledger.sources, source_keys, strict=True)
+    pages = _pages(read, words, page_languages, openings, settings.keep_text)
+    pages = pages.replace(title=_titles(read, cleaning.is_site_wide))
+    if not is_plain:
+        pages = pages.replace(kind=_kinds(read, addresses, earlier, cleaning.reprinting_pages))
     return Corpus(
-        pages=_pages(read, words, page_languages, openings, settings.keep_text).replace(
-            title=_titles(read, is_site_wide)
-        ),
+        pages=pages,
         index=index,
         terms=terms,
         openings=openings,
@@ -152,32 +143,27 @@ def _identities(read: Gathered, source_keys: list[str]) -> Ints:
     return np.where([page.document.is_numbered for page in read.pages], NO_IDENTITY, hashes)
 
 
-def _sites(read: Gathered) -> list[str]:
-    """Pages whose host is not known are one site, since a template may span the files of several sources."""
-    sites = []
-    for page, summary in zip(read.pages, read.summaries, strict=True):
-        url = page.document.url or summary.claimed_url or mirrored_url(page.document)
-        sites.append(urls.host(url) if url else "")
-    return sites
+def _kinds(read: Gathered, addresses: Ints, earlier: Earlier | None, reprinting_pages: Ints) -> Objects:
+    forms = np.array([summary.form for summary in read.summaries])
+    is_listing = forms == Form.LISTING
+    is_listing[reprinting_pages] = True
+    if len(lists := np.flatnonzero(forms == Form.LIST)):
+        listed = read.structure.listed.take(lists)
+        targets = listed.find(np.vstack([addresses, earlier.addresses()]) if earlier else addresses)
+        pairs = np.unique(np.column_stack([listed.origins, targets])[targets >= 0], axis=0)
+        found = np.bincount(pairs[:, 0], pairs[:, 1] != lists[pairs[:, 0]], len(lists))
+        internal = np.array([read.summaries[page].internal_links for page in lists.tolist()])
+        is_listing[lists] |= found >= np.maximum(_LEAST_FOUND_SHARE * internal, 2)
+    return objects(LISTING if is_one else CONTENT for is_one in is_listing.tolist())
 
 
-def _with_new_sites(
-    earlier: Earlier, read: Gathered, source_keys: list[str], keys: Ints, sites: list[str], is_original: Bools
-) -> Templates:
-    """The atlas's templates, and those of sites that it does not know. Other pages must not depend on their batch."""
-    templates = earlier.rules.templates
-    known = {"", *templates.sites}
-    is_of_new_site = np.array([site not in known for site in sites]) & is_original
-    if is_of_new_site.any():
-        templates = templates.joined(learn_templates(read.words, keys, sites, is_of_new_site))
-    # A new folder of saved pages names no host. It may be a new site, or more of a known one.
-    may_be_new = is_original & [
-        not site and page.document.format == "html" and source_keys[page.origin] not in earlier.source_keys
-        for page, site in zip(read.pages, sites, strict=True)
-    ]
-    if may_be_new.any():
-        templates = templates.joined(learn_templates(read.words, keys, sites, may_be_new).unmistakable())
-    return templates
+def _code_blocks(read: Gathered) -> Bools:
+    is_code = np.zeros(len(read.words.block_lengths), bool)
+    for page, summary in enumerate(read.summaries):
+        if summary.has_source_code and summary.is_code:
+            end = read.words.first_blocks[page + 1]
+            is_code[end - len(summary.is_code) : end] = np.frombuffer(summary.is_code, bool)
+    return is_code
 
 
 def _languages(read: Gathered, settings: Settings, earlier: Earlier | None) -> tuple[list[str], Languages]:

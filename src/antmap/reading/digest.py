@@ -1,17 +1,21 @@
 """The map step of reading: a worker turns a batch of documents into plain text and links."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from antmap.common import urls
 from antmap.common.page import Document
 from antmap.parallel import has_cluster, map_cluster, map_processes
 from antmap.records.links import Links
+from antmap.records.structure import Structure
 from antmap.records.texts import compress
 from antmap.text.content import Body, Content, NoPage, to_body
 from antmap.text.extract import extract
+from antmap.text.forms import Form, is_internal, is_source_code
 from antmap.text.language import NO_GUESS, Guess, guess_language
 from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
@@ -41,9 +45,12 @@ class Summary(NamedTuple):
     lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
     lead_start: int = 0  # the first of those among the blocks of its body
     is_code: bytes = b""  # for each block of its body, if any is preformatted
+    has_source_code: bool = False  # or a program's output in those blocks, and not its prose
     heading: str = ""  # what it calls itself, other than in its title
     published: str = ""
     guess: Guess = NO_GUESS  # of its language
+    form: Form = Form.PROSE
+    internal_links: int = 0  # in its main content; only counted for a list
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,8 @@ class Digest:
     summaries: list[Summary]
     words: PackedText
     links: Links
+    structure: Structure
+    quoted_code: Counter[str]  # how often the pages' prose sets each word as code
     texts: list[bytes]  # compressed; empty where texts are not kept
 
 
@@ -71,6 +80,11 @@ def _spread(blocks: list[str]) -> str:
     """The starts of blocks from all over a page, since a translation often stops halfway."""
     chosen = blocks[:: len(blocks) // _SAMPLED_BLOCKS + 1]
     return " ".join(block[:_SAMPLED_CHARACTERS] for block in chosen)
+
+
+def _internal_links(document: Document, content: Content) -> int:
+    host = urls.site(document.url or content.url)
+    return sum(is_internal(reference, host) for reference in content.listed)
 
 
 def _summary(document: Document, content: Content) -> Summary:
@@ -95,6 +109,9 @@ def _summary(document: Document, content: Content) -> Summary:
         lead=lead,
         lead_start=start,
         is_code=is_code,
+        has_source_code=is_source_code(content.code) or 2 * len(content.code) < len(text),
+        form=content.form,
+        internal_links=_internal_links(document, content) if content.form == Form.LIST else 0,
         heading=content.heading,
         published=content.published,
         guess=guess_language(f"{content.title} {sample}", content.language),
@@ -116,13 +133,15 @@ def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = 
     words = pack_text(
         [_all_words(content) if whole else (_title_blocks(content.title), content.blocks) for content in contents]
     )
-    links = gather_links(list(zip(documents, contents, strict=True)))
+    links, structure = gather_links(list(zip(documents, contents, strict=True)))
     texts = compress(content.body.text for content in contents) if keep_text else [b""] * len(contents)
-    return Digest(summaries, words, links, texts)
+    quoted_code = Counter(chain.from_iterable(content.quoted_code for content in contents))
+    return Digest(summaries, words, links, structure, quoted_code, texts)
 
 
 def lost_digest(document: Document, reason: str) -> Digest:
-    return Digest([Summary(reason)], pack_text([([], [])]), gather_links([(document, Content("", Body()))]), [b""])
+    links, structure = gather_links([(document, Content("", Body()))])
+    return Digest([Summary(reason)], pack_text([([], [])]), links, structure, Counter(), [b""])
 
 
 def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:

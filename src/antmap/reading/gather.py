@@ -19,6 +19,7 @@ from antmap.reading.ledger import Admitted, Ledger, without_body
 from antmap.reading.pile import Pile
 from antmap.reading.screening import screened
 from antmap.records.links import Links, join_links
+from antmap.records.structure import Structure, join_structures
 from antmap.records.texts import Spool
 from antmap.sources.remote import RemoteFile, RemoteSource
 from antmap.text.links import gather_links, page_addresses
@@ -35,6 +36,8 @@ class Gathered:
     summaries: list[Summary]
     words: Words
     links: Links
+    structure: Structure
+    quoted_code: Counter[str]
     spool: Spool  # the text of each document that had a body
 
     def addresses(self) -> Ints:
@@ -72,6 +75,7 @@ def gather(
     summaries: list[Summary] = []
     words = WordsBuilder()
     links = [gather_links([])]
+    quoted_code: Counter[str] = Counter()
     spool = Spool()
     progress("Reading", 0, None)
     work = partial(digest, whole=whole, keep_text=keep_text)
@@ -81,7 +85,8 @@ def gather(
     for part in _digests(ledger, work, digest_all):
         summaries += part.summaries
         words.add(part.words)
-        links.append(part.links)
+        links.append((part.links, part.structure))
+        quoted_code.update(part.quoted_code)
         spool.extend(part.texts)
         progress("Reading", len(summaries), None)
         if limit and len(summaries) > limit[0] and _sure_pages(ledger, summaries) > limit[0]:
@@ -99,7 +104,16 @@ def gather(
     ledger.admitted = []  # the pile keeps its account, and need not keep these alive
     bodies = np.array([page.body for page in pages], np.int64)
     summaries = [summaries[page.body] for page in pages]
-    return Gathered(ledger, pages, summaries, words.build().take(bodies), join_links(links).take(bodies), spool)
+    return Gathered(
+        ledger=ledger,
+        pages=pages,
+        summaries=summaries,
+        words=words.build().take(bodies),
+        links=join_links([part for part, _ in links]).take(bodies),
+        structure=join_structures([part for _, part in links]).take(bodies),
+        quoted_code=quoted_code,
+        spool=spool,
+    )
 
 
 def _digests(

@@ -9,12 +9,13 @@ import numpy as np
 from antmap.common.arrays import Bools, Floats, Ints, Sparse
 from antmap.common.lazy import Lazy
 from antmap.records.links import Edges, Links, join_links
+from antmap.records.structure import Structure, join_structures
 
 NO_IDENTITY = 0  # of a row that came without an id
 
 # Those that have a row for each page.
 PAGE_ARRAYS = (
-    *("counts", "addresses", "fingerprints", "sketches", "originals", "identities", "sources"),
+    *("counts", "addresses", "fingerprints", "sketches", "copies", "originals", "identities", "sources"),
     *("vectors", "encoded", "is_fitted"),
 )
 
@@ -25,12 +26,15 @@ class Index(Lazy):
 
     vocabulary: list[str]
     spellings: list[str]  # the usual one of each term
+    is_plain_word: Bools  # whether each term is a word of prose, and no bit of code or of an address
     counts: Sparse  # (pages, terms); words in the title and the opening count more than once
     links: Links
+    structure: Structure
     addresses: Ints  # the hashes by which links may know each page
     fingerprints: Ints  # of each page's exact title and text
     sketches: Ints  # of its runs of words, for finding near copies
-    originals: Ints  # the first of the page and its copies, which stands for them all when topics are formed
+    copies: Ints  # the first of the page and its copies
+    originals: Ints  # the page that stands for it, its copies and their translations when topics are formed
     identities: Ints  # a hash of its source and its id there
     sources: Ints  # which of the atlas's sources gave it
     vectors: Ints  # of meaning, a byte a dimension
@@ -40,7 +44,7 @@ class Index(Lazy):
     @cached_property
     def edges(self) -> Edges:
         pages = len(self.addresses)
-        origins = np.repeat(np.arange(pages), self.links.counts)
+        origins = self.links.origins
         targets = self.links.find(self.addresses)
         inside = np.flatnonzero((targets >= 0) & (targets != origins))
         kept = inside[np.unique(origins[inside] * pages + targets[inside], return_index=True)[1]]
@@ -54,10 +58,13 @@ class Index(Lazy):
 
     def take(self, pages: Ints) -> "Index":
         """These pages only. Where the original of some copies is left out, the first of them takes its place."""
-        _, first, groups = np.unique(self.originals[pages], return_index=True, return_inverse=True)
         rows = {name: value[pages] for name in PAGE_ARRAYS if (value := getattr(self, name)) is not None}
-        rows["originals"] = first[groups]
-        return self.replace(**rows, links=self.links.take(pages))
+        for name in "copies", "originals":
+            leaders, first, groups = np.unique(rows[name], return_index=True, return_inverse=True)
+            is_leader = leaders[groups] == pages
+            first[groups[is_leader]] = np.flatnonzero(is_leader)
+            rows[name] = first[groups]
+        return self.replace(**rows, links=self.links.take(pages), structure=self.structure.take(pages))
 
     def followed_by(self, new: "Index") -> "Index":
         """The pages of both. Terms that only the new pages have go to the end of the vocabulary."""
@@ -74,7 +81,7 @@ class Index(Lazy):
             sparse.csr_array((part.data, indices, part.indptr), (part.shape[0], width))
             for part, indices in ((self.counts, self.counts.indices), (new.counts, columns[new.counts.indices]))
         ]
-        new = new.replace(originals=new.originals + len(self.originals))
+        new = new.replace(copies=new.copies + len(self.copies), originals=new.originals + len(self.copies))
         joined = {
             name: np.concatenate([getattr(self, name), getattr(new, name)])
             for name in PAGE_ARRAYS
@@ -84,6 +91,8 @@ class Index(Lazy):
             **joined,
             vocabulary=self.vocabulary + [new.vocabulary[term] for term in unseen],
             spellings=self.spellings + [new.spellings[term] for term in unseen],
+            is_plain_word=np.append(self.is_plain_word, new.is_plain_word[unseen]),
+            structure=join_structures([self.structure, new.structure]),
             counts=sparse.vstack(counts, "csr"),
             links=join_links([self.links, new.links]),
         )

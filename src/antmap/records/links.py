@@ -28,6 +28,11 @@ class Addresses:
         return hashes
 
     @property
+    def is_file(self) -> Bools:
+        has_path: Bools = self._paths != NO_ADDRESS
+        return has_path
+
+    @property
     def is_capture(self) -> Bools:
         is_neither_file_nor_row: Bools = (self._paths == NO_ADDRESS) & (self._ids == NO_ADDRESS)
         return is_neither_file_nor_row
@@ -50,6 +55,17 @@ class Links:
     def take(self, pages: Ints) -> "Links":
         chosen = spans(self._starts[pages], self.counts[pages])
         return Links(self.counts[pages], self.targets[chosen], self.anchors[chosen], self.anchor_texts)
+
+    def without_unused_texts(self) -> "Links":
+        # The first text is the empty one, which links to unknown pages have.
+        used, numbers = np.unique(np.append(0, self.anchors), return_inverse=True)
+        texts = [self.anchor_texts[anchor] for anchor in used.tolist()] if self.anchor_texts else [""]
+        return Links(self.counts, self.targets, numbers[1:].astype(np.int32), texts)
+
+    @property
+    def origins(self) -> Ints:
+        """For each link, the page that has it."""
+        return np.repeat(np.arange(len(self.counts)), self.counts)
 
     def of(self, page: int) -> Ints:
         return self.targets[self._starts[page] : self._starts[page + 1]]

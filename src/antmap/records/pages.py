@@ -16,7 +16,10 @@ PAGE_COLUMNS = (
     *("id", "url", "title", "topic", "topic_name", "subtopic", "subtopic_name", "confidence", "x", "y"),
     *("language", "date", "word_count", "duplicate_of", "flags", "source"),
 )
-LATER_COLUMNS = ("site", "published")  # these follow the kept ones, and give way to one of their name
+# These follow the kept ones, and give way to one of their name.
+LATER_COLUMNS = ("site", "published", "kind", "translation_of")
+CONTENT = "content"
+LISTING = "listing"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,10 @@ class PlacedPage:
     position: int = 0  # among all inputs, skipped ones too
     site: str = ""  # its URL's host, else its source's name
     published: str = ""  # the date that the page itself states; `date` is the time of capture
+    kind: str = CONTENT  # or LISTING, for a tag, archive, index, contents or search page
+    translation_of: str = ""
+    why: str = ""  # the reasons for its flags
+    flag_strength: float = 0.0  # from 0 to 1: how far past its limit its strongest flag is
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -85,6 +92,10 @@ class Pages(Lazy):
     position: Ints
     site: Objects
     published: Objects
+    kind: Objects
+    translation_of: Objects
+    why: Objects
+    flag_strength: Floats
     has_text: Bools  # whether the atlas keeps its text
 
     def __len__(self) -> int:
@@ -104,6 +115,11 @@ class Pages(Lazy):
     def cells(self) -> Ints:
         """(pages, 2)"""
         return np.column_stack([self.x, self.y])
+
+    @property
+    def is_listing(self) -> Bools:
+        is_listing: Bools = self.kind == LISTING
+        return is_listing
 
     def at_cells(self, cells: Ints) -> "Pages":
         return self.replace(x=cells[:, 0], y=cells[:, 1])

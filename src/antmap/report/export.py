@@ -9,7 +9,7 @@ from antmap.common.single_file import write_file
 from antmap.report.tables import page_table
 from antmap.store.state import State
 
-_MORE_COLUMNS = ("excerpt", "words", "similar", "links_in", "links_out", "fits_section")
+_MORE_COLUMNS = ("excerpt", "words", "similar", "links_in", "links_out", "fits_section", "why", "flag_strength")
 
 
 def _write_jsonl(state: State, path: Path) -> None:

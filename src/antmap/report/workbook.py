@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 import xlsxwriter
 
-from antmap.audit.flags import FLAGS, MISFILED, OFF_TOPIC, THIN
+from antmap.audit.flags import DUPLICATE, FLAGS, NEAR_DUPLICATE, explain
 from antmap.common import urls
-from antmap.records.pages import PlacedPage
+from antmap.records.pages import CONTENT, PlacedPage
 from antmap.records.topics import Topic
 from antmap.report.links import page_links
 from antmap.report.tables import TOPIC_COLUMNS, page_table
@@ -27,11 +27,6 @@ _LONGEST_LINK = 2000
 _WIDEST_COLUMN = 60  # characters; a few such columns fill a screen
 _TOPIC_COLUMNS = (*TOPIC_COLUMNS, "orphans", "links_inside", "links_outside")
 _UNSURE = 0.05  # a confidence at which the next best topic is as good
-_ADVICE = {
-    OFF_TOPIC: "It is far from every topic.",
-    THIN: "It has few words.",
-    MISFILED: "Its text belongs with the section {page.fits_section}.",
-}
 
 
 @dataclass(frozen=True)
@@ -106,8 +101,10 @@ def _topic_row(topic: Topic) -> tuple[object, ...]:
 
 
 def _to_review(page: PlacedPage) -> str:
-    reasons = [_ADVICE[flag].format(page=page) for flag in page.flags if flag in _ADVICE]
-    return " ".join(reasons or ["It lies between topics."] * (page.confidence < _UNSURE and not page.duplicate_of))
+    if set(page.flags) - {DUPLICATE, NEAR_DUPLICATE}:
+        return explain(page)
+    is_own = page.kind == CONTENT and not page.duplicate_of and not page.translation_of
+    return "It lies between topics." if is_own and page.confidence < _UNSURE else ""
 
 
 def write_workbook(state: State, path: Path, folder: Path) -> None:
@@ -129,10 +126,15 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
         table = page_table(state, ("links_in", "links_out", "excerpt"))
         table["id"] = [_Link(id, links[id]) for id in table["id"]]
         writer.table("Pages", list(table), zip(*table.values(), strict=True))
-        copies = sorted((page for page in pages if page.duplicate_of), key=lambda page: page.duplicate_of)
+        copies = sorted(
+            (page for page in pages if page.duplicate_of),
+            key=lambda page: (DUPLICATE not in page.flags, page.duplicate_of),
+        )
         copy_rows = ((*named(page), page.flags[0], *named(by_id[page.duplicate_of])) for page in copies)
         writer.table("Duplicates", ("id", "title", "kind", "duplicate_of", "its_title"), copy_rows)
-        review = sorted(filter(_to_review, pages), key=lambda page: (not page.flags, page.confidence))
+        review = sorted(
+            filter(_to_review, pages), key=lambda page: (-page.flag_strength, not page.flags, page.confidence)
+        )
         review_rows = (
             (*named(page), page.flags, _to_review(page), page.topic_name, page.confidence, page.word_count)
             for page in review

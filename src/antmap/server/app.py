@@ -112,6 +112,7 @@ def _group(request: ClusterRequest) -> ClusterResponse:
         seed=request.seed,
         jobs=1,
         text=False,
+        embed=False,  # a request must cause no download
     )
     surest = sorted(atlas.pages, key=lambda page: -page.confidence)
     groups = []

@@ -24,7 +24,7 @@ from antmap.store.tables import read_fact, read_records, write_fact, write_recor
 # Where each plain field of a state is stored: in a table of its own, in `arrays`, or in `about`.
 _RECORDS = {"topics": Topic, "skipped": Skip, "link_suggestions": LinkSuggestion, "history": Change}
 _ARRAYS = ("index", "rules", "model")
-_FACTS = ("non_pages", "notes", "has_structure", "leftovers", "inputs", "topics_ever")
+_FACTS = ("non_pages", "notes", "has_structure", "leftovers", "listings", "inputs", "topics_ever")
 
 _PAGE_IN_NO_TOPIC = """
 SELECT DISTINCT topic, subtopic FROM page_data EXCEPT SELECT topic, subtopic FROM topics

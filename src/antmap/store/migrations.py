@@ -22,7 +22,7 @@ CREATE TABLE page_data (
     x INTEGER, y INTEGER, language TEXT, date TEXT, word_count INTEGER, duplicate_of TEXT, flags JSON TEXT,
     source TEXT, excerpt TEXT, words JSON TEXT, similar JSON TEXT, links_in INTEGER, links_out INTEGER,
     fits_section TEXT, file TEXT, kept JSON TEXT, position INTEGER, has_text BOOLEAN,
-    site TEXT, published TEXT
+    site TEXT, published TEXT, kind TEXT, translation_of TEXT, why TEXT, flag_strength REAL
 );
 CREATE TABLE topics (
     topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
@@ -50,7 +50,7 @@ _COPY_FORMAT_1 = """
 INSERT INTO page_data SELECT
     rowid, id, url, title, topic, subtopic, confidence, x, y, language, date, word_count, duplicate_of, flags,
     source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0,
-    site_of(url, source), '' FROM old_pages;
+    site_of(url, source), '', 'content', '', '', 0 FROM old_pages;
 INSERT INTO topics SELECT * FROM old_topics ORDER BY rowid;
 INSERT INTO skipped SELECT *, 0, '', '' FROM old_skipped ORDER BY rowid;
 INSERT INTO link_suggestions SELECT * FROM old_link_suggestions ORDER BY rowid;
@@ -59,6 +59,7 @@ INSERT INTO arrays SELECT
         ELSE 'index.' || name END,
     rowid - (SELECT min(rowid) FROM old_arrays AS first WHERE first.name = old_arrays.name),
     type, shape, crc32, data FROM old_arrays;
+INSERT INTO arrays SELECT 'index.copies', part, type, shape, crc32, data FROM arrays WHERE name = 'index.originals';
 """
 _NO_STRUCTURE_IN_FORMAT_1 = "These pages show no topic structure: they share words no more than by chance."
 
@@ -81,6 +82,7 @@ def _from_1_to_2(database: sqlite3.Connection) -> None:
         database.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, '{}')", row)
 
     about["undo"] = "0"
+    about["listings"] = None
     settings = about["settings"]
     _add_arrays_of_format_2(database, settings["model"] or "", about.pop("versions"))
     settings |= {"embed": settings["model"] is not None, "keep_text": True}
@@ -129,6 +131,13 @@ def _add_arrays_of_format_2(database: sqlite3.Connection, encoder: str, versions
     for name, value in values.items():
         add(name, "json", [], json.dumps(value).encode())
     add("rules.widgets", "<u8", [0], b"")
+    add("index.is_plain_word", "|b1", [terms], b"\x01" * terms)
+    add("index.structure.is_code", "|b1", [len(pages)], bytes(len(pages)))
+    for links in "listed", "crumbs", "alternates":
+        add(f"index.structure.{links}.counts", "<i8", [len(pages)], bytes(8 * len(pages)))
+        add(f"index.structure.{links}.targets", "<i8", [0], b"")
+        add(f"index.structure.{links}.anchors", "<i4", [0], b"")
+        add(f"index.structure.{links}.anchor_texts", "json", [], b'[""]')
     add("index.is_fitted", "|b1", [len(pages)], bytes(len(pages)))
     # Format 1 took each of its templates to be on all pages.
     add("rules.templates.frequencies", "<i8", [keys], (len(pages) + 10).to_bytes(8, "little") * keys)

@@ -41,6 +41,7 @@ class State(Lazy):
     notes: list[str]  # what the user should know about the reading, such as the columns that were used
     has_structure: bool
     leftovers: int | None  # the topic that only gathers search results which are like no other
+    listings: int | None  # the topic of the listings that list no one topic
     inputs: int  # pages and skips, and pages that were removed since
     topics_ever: int  # a topic's number is never given to another, until the topics are cut anew
     origin: Snapshot | None  # the file that it was loaded from

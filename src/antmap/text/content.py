@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from antmap.common.urls import without_secrets
+from antmap.text.forms import Form
 
 _LONGEST_TITLE = 500  # a longer one is a page whose <title> was never closed
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and their like lie inside words
@@ -41,6 +42,11 @@ class Content:
     heading: str = ""  # what it calls itself, other than in its title
     language: str = ""  # as its markup states it
     published: str = ""
+    form: Form = Form.PROSE
+    listed: dict[str, str] = field(default_factory=dict)  # the links of its main content, to the heading above each
+    crumbs: list[str] = field(default_factory=list)  # the sections that it lies in, the outermost first
+    alternates: list[str] = field(default_factory=list)  # links to it in other languages
+    quoted_code: list[str] = field(default_factory=list)  # each word that its prose sets as code
 
     @property
     def blocks(self) -> list[str]:

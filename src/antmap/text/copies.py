@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antmap.common.arrays import Ints, mix
+from antmap.common.arrays import Ints, connect, mix
 from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.words import Words
@@ -11,6 +11,7 @@ _BINS = 128  # estimate a likeness of 0.7 with a standard error of 0.04
 _BINS_A_BAND = 4  # four 16-bit bins are one 64-bit key
 _LEAST_LIKENESS = 0.7  # the share of their runs that near copies have in common
 _LEAST_WORDS = 20  # in fewer, one other word may be another subject
+_MOST_CUTS = 200  # of one chain; bounds the time, and the pages that are left count as originals
 _EMPTY = 0xFFFFFFFF
 
 
@@ -59,7 +60,7 @@ def first_with_same(keys: Ints) -> Ints:
 
 
 def find_originals(fingerprints: Ints, sketches: Ints) -> Ints:
-    """For each page, the first page that it is a copy of, directly or through other copies; else itself."""
+    """For each page, the first page that it is itself a copy or near copy of; else itself."""
     originals = first_with_same(fingerprints)
     pages = np.flatnonzero((originals == np.arange(len(originals))) & (sketches[:, 0] > 0))
     bands = sketches.view(np.uint64)
@@ -80,16 +81,20 @@ def find_originals(fingerprints: Ints, sketches: Ints) -> Ints:
         lambda some: (sketches[later[some]] == sketches[earlier[some]]).mean(axis=1), len(later), 1 << 16
     )
     are_near = np.concatenate([*likeness, []]) >= _LEAST_LIKENESS
-    return _join(originals, later[are_near], earlier[are_near])
+    return _unchained(connect(originals, later[are_near], earlier[are_near]), originals, sketches)
 
 
-def _join(roots: Ints, one: Ints, other: Ints) -> Ints:
-    """Union-find for all pairs at once: hook each root to the least one that it meets, then shorten the paths."""
-    while (roots[one] != roots[other]).any():
-        np.minimum.at(roots, np.maximum(roots[one], roots[other]), np.minimum(roots[one], roots[other]))
-        while (roots != roots[roots]).any():
-            roots = roots[roots]
-    return roots
+def _unchained(chains: Ints, same: Ints, sketches: Ints) -> Ints:
+    """Each chain of likeness cut into sets whose pages are all like their first. `same` joins exact copies."""
+    originals = chains.copy()
+    pages = np.flatnonzero((chains != same) & (same == np.arange(len(same))))
+    for _ in range(_MOST_CUTS):
+        pages = pages[(sketches[pages] == sketches[originals[pages]]).mean(axis=1) < _LEAST_LIKENESS]
+        originals[pages] = pages[first_with_same(chains[pages])]
+        if not len(pages):
+            break
+    originals[pages] = pages
+    return originals[same]
 
 
 class CopyFinder:

@@ -28,7 +28,9 @@ def extract(document: Document, *, whole: bool = False) -> Content:
         document.published or content.published or date_in_url(document.url or content.url or document.id)
     )
     for link in document.links:
-        content.links.setdefault(link.partition("#")[0].strip(), "")
+        reference = link.partition("#")[0].strip()
+        content.links.setdefault(reference, "")
+        content.listed.setdefault(reference, "")
     content.links.pop("", None)
     if not any(map(_LETTER_OR_DIGIT.search, (content.title, *content.blocks))):
         raise NoPage(NO_WORDS)
@@ -44,7 +46,11 @@ def _parse(document: Document, whole: bool) -> Content:
             _, text = html_to_unicode(document.content_type or None, text, url=document.url or None)
     if document.format == "text":
         return Content("", to_body(text))
-    return read_html(text, document.url, whole=whole) if document.format == "html" else _read_markdown(text)
+    return (
+        read_html(text, document.url, document.id if document.is_file else "", whole=whole)
+        if document.format == "html"
+        else _read_markdown(text)
+    )
 
 
 def _read_markdown(text: str) -> Content:

@@ -26,7 +26,7 @@ _ROLES = {
 _WORDS = {
     Furniture.COMMENTS: r"comments?|comment(?:list|form|s?area)|respond|disqus|kommentare?|commentaires?|comentarios?",
     Furniture.SURE: (
-        r"nav(?:i|bar|igation|header|footer|links)?|(?:main|top|sub|side)(?:nav|menu)|(?:bread)?crumbs?|pagination"
+        r"nav(?:i|bar|igation|header|footer|links)?|\w+nav|(?:main|top|sub|side)menu|(?:bread)?crumbs?|pagination"
         r"|pager|(?:page|site)?footer|(?:cookie|consent|gdpr|newsletter|sharing|shariff|advert)\w*|sharedaddy"
         r"|addthis|addtoany|outbrain|taboola|modal|popup|subscribe|signup|login|copyright|tagcloud"
         r"|headerlink|editsection"

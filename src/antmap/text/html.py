@@ -8,7 +8,8 @@ from resiliparse.extract.html2text import extract_plain_text
 
 from antmap.common import urls
 from antmap.text.content import Body, Content, NoPage, to_body, without_blocks
-from antmap.text.hyperlinks import base_of, read_links
+from antmap.text.forms import form_of, is_source_code
+from antmap.text.hyperlinks import MainLinks, base_of, read_links, read_main_links
 from antmap.text.main_content import remove_furniture
 from antmap.text.metadata import Metadata
 from antmap.text.tree import parse_html, parser_faults
@@ -18,18 +19,19 @@ from antmap.text.walls import LONGEST_WALL, Signs, wall
 # by the library's own option would drop every figure too, with the tables and paragraphs in it.
 _NOT_TEXT = ["rt", "rp", "noframes", "noembed", "img", "area", "object", "embed", "video", "audio", "svg"]
 _NEXT_TO_NOTHING = 30  # characters beside the headline
-_PROSE_CHARACTERS = 100  # a line of prose is longer than any link's text that is kept
+_PROSE_CHARACTERS = 100  # longer than headings and the entries of lists
 _LONGEST_HEADING = 40
 _LEAST_PROSE = 300  # three sentences
 _PROSE_TO_LINKS = 4  # with more links than that, they are what the page is for
+_QUOTED_CODE = re.compile(r'<(?:(?:code|tt|var|kbd|samp)\b[^<>]*|span class="pre")>([A-Za-z]+)<')
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*"
     r"|Mirrored from (?=\S+ by HTTrack))(\S+?)(?:\s|-->)"
 )
 
 
-def read_html(markup: str, url: str = "", *, whole: bool) -> Content:
-    """The main content of a page, or with `whole` all of its visible text."""
+def read_html(markup: str, url: str = "", path: str = "", *, whole: bool) -> Content:
+    """The main content of a page, or with `whole` all of its visible text. `path` is that of its file."""
     tree: Any = parse_html(markup)
     metadata = Metadata(tree)
     own_url = _own_url(markup, metadata)
@@ -37,16 +39,22 @@ def read_html(markup: str, url: str = "", *, whole: bool) -> Content:
     content.heading = metadata.own_heading
     content.language = metadata.language
     content.published = metadata.published
+    content.crumbs = metadata.crumbs(markup)
+    content.alternates = metadata.alternates
+    main_links = MainLinks()
     if whole or tree.body is None or tree.body.tag != "body":
         content.links = read_links(tree.document)
         content.body = _text(tree)
     else:
-        tree = _read_main_content(tree, markup, metadata, content)
+        tree, main_links = _read_main_content(tree, markup, metadata, content)
     if not whole and content.body.characters < _LEAST_PROSE + len(described := metadata.article_body) / 2:
         content.body = max(content.body, _described_body(described), key=lambda body: body.characters)
     if not whole and (reason := _wall(tree, markup, metadata, content)):
         raise NoPage(reason)
     content.code = "\n".join(element.text for element in tree.document.query_selector_all("pre").values())
+    content.quoted_code = _QUOTED_CODE.findall(markup)
+    source_code = content.code if is_source_code(content.code) else ""
+    content.form = form_of(content.blocks, source_code, main_links, url or own_url or path)
     return content
 
 
@@ -57,27 +65,32 @@ def _text(tree: Any, *, noscript: bool = False, links: bool = True) -> Body:
     return to_body(text)
 
 
-def _read_main_content(tree: Any, markup: str, metadata: Metadata, content: Content) -> Any:
-    """Fill in the body and the links. Returns the tree that the body is the text of."""
+def _read_main_content(tree: Any, markup: str, metadata: Metadata, content: Content) -> tuple[Any, MainLinks]:
+    """Fill in the body and the links. Returns the tree that the body is the text of, and its links."""
     furniture = remove_furniture(tree, metadata.headline)
-    main_links = read_links(tree.body)
-    content.links = read_links(furniture) | {target: text for target, text in main_links.items() if text}
-    content.links = main_links | content.links
+    main_links = read_main_links(tree.body, metadata.headline)
+    content.links = read_links(furniture)
+    for reference, text in main_links.anchors.items():
+        content.links[reference] = text or content.links.get(reference, "")
     content.body = _without_outer_links(_text(tree, noscript=True), main_links)
     headline = len(metadata.headline.text.strip()) if metadata.headline else 0
     if content.body.characters < headline + _NEXT_TO_NOTHING and furniture.first_child:
         tree = parse_html(markup)  # a page that is only a menu or a form
         content.body = _text(tree)
-    return tree
+        main_links = read_main_links(tree.body, None)
+    content.listed = main_links.headings
+    return tree, main_links
 
 
-def _without_outer_links(body: Body, links: dict[str, str]) -> Body:
+def _without_outer_links(body: Body, links: MainLinks) -> Body:
     """Without the lines before and after an article's prose that are only a link: menus, teasers, previous and next."""
-    anchors = {" ".join(text.split()) for text in links.values()}
+    anchors = links.texts.keys()
     blocks = body.blocks
     if anchors.isdisjoint(blocks):
         return body
-    prose = [number for number, block in enumerate(blocks) if len(block) > _PROSE_CHARACTERS]
+    prose = [number for number, block in enumerate(blocks) if len(block) > _PROSE_CHARACTERS and block not in anchors]
+    if not prose or any(block in links.teasers for block in blocks[: prose[0]]):  # the prose is a teaser's
+        return body
     linked = sum(len(block) for block in blocks if block in anchors)
     if sum(len(blocks[number]) for number in prose) < max(_LEAST_PROSE, _PROSE_TO_LINKS * linked):
         return body

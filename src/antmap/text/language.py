@@ -1,7 +1,7 @@
 """Each page's language: what a detector finds in its text, what its markup states, and what is usual in its pile."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +14,8 @@ _SURE_BYTES = 80  # of letters, or a long sentence; on shorter texts the detecto
 _SURE_PERCENT = 60  # of a page's text, for a language to be sure
 _SHARE_OF_PILE = 0.03  # pages that are too short to be sure prove a language when they are so many
 _FEWEST_PAGES = 3
+_MAIN_SHARE = 0.03
+_MAIN_PAGES = 8  # the least new topic has as many
 _SAMPLED_PAGES = 200  # whose openings are joined where no single page tells its language
 _CODES = {"iw": "he", "jw": "jv", "nn": "no", "nb": "no", "un": "", "xx": ""}  # where they differ from the usual ones
 _CONFUSED = ({"bs", "hr", "sr"}, {"id", "ms"})  # the detector cannot tell these apart
@@ -100,3 +102,11 @@ def choose_language(guess: Guess, script: str, sample: str, pile: Languages) -> 
     if guess.stated and (guess.stated != "en" or "en" in pile.found):
         return guess.stated
     return usual or _language_of_script(script, sample)
+
+
+def main_languages(page_languages: Iterable[str]) -> list[str]:
+    """Those that have enough of a pile's pages for topics of their own, the commonest first."""
+    counts = Counter(page_languages)
+    least = max(_MAIN_SHARE * counts.total(), _MAIN_PAGES)
+    ranked = sorted(counts, key=lambda language: (-counts[language], language))
+    return ranked[:1] + [language for language in ranked[1:] if counts[language] >= least]

@@ -12,7 +12,9 @@ from antmap.common import urls
 from antmap.common.arrays import Ints, unique_hashes
 from antmap.common.page import Document
 from antmap.records.links import NO_ADDRESS, Links
+from antmap.records.structure import Structure
 from antmap.text.content import Content
+from antmap.text.forms import Form
 
 _LOCAL = "file://"
 _HOST_FOLDER = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)+[a-z]{2,})(?: \(\d+\))?/")
@@ -45,26 +47,52 @@ def link_urls(document: Document, content: Content) -> list[str]:
 
 
 def _addressed_links(document: Document, content: Content) -> Iterator[tuple[str, str]]:
+    """Each address that a link may mean, with the link as it is written."""
     first, *others = _bases(document, content)
-    for reference, anchor in content.links.items():
+    for reference in content.links:
         url = first.resolve(reference)
-        yield url or reference, anchor  # a table may link by id
+        yield url or reference, reference  # a table may link by id
         if url != reference:
-            yield from ((base.resolve(reference), anchor) for base in others)
+            yield from ((other, reference) for base in others if (other := base.resolve(reference)))
 
 
 def _hashes(addresses: Collection[str]) -> Ints:
     return unique_hashes(map(urls.key, addresses)) ^ np.fromiter(map(urls.spelling, addresses), np.int64)
 
 
-def gather_links(pages: Sequence[tuple[Document, Content]]) -> Links:
+def _to_links(pages: list[list[tuple[int, str]]], hashes: Ints) -> Links:
+    """Each link is given as its place among the `hashes`, and its text."""
+    numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    places = np.array([place for links in pages for place, _ in links], np.int64)
+    anchors = np.array([numbers[text] for links in pages for _, text in links], np.int32)
+    return Links(np.array(list(map(len, pages)), np.int64), hashes[places], anchors, list(numbers))
+
+
+def _crumbs(pages: Sequence[tuple[Document, Content]]) -> Links:
+    trails: dict[str, int] = defaultdict(count().__next__)
+    numbered = []
+    for document, content in pages:
+        site = urls.site(document.url or content.url)
+        crumbs = enumerate(content.crumbs, 1)
+        numbered.append([(trails["\n".join([site, *content.crumbs[:depth]])], crumb) for depth, crumb in crumbs])
+    return _to_links(numbered, unique_hashes(trails))
+
+
+def gather_links(pages: Sequence[tuple[Document, Content]]) -> tuple[Links, Structure]:
     addresses: dict[str, int] = defaultdict(count().__next__)
-    anchors: dict[str, int] = defaultdict(count().__next__)
-    numbered = [[(addresses[url], anchors[text]) for url, text in _addressed_links(*page) if url] for page in pages]
-    pairs = np.array([pair for links in numbered for pair in links], np.int32).reshape(-1, 2)
-    return Links(
-        np.array(list(map(len, numbered)), np.int64), _hashes(addresses)[pairs[:, 0]], pairs[:, 1], list(anchors)
-    )
+    links = []
+    listed = []
+    alternates = []
+    for document, content in pages:
+        found = [(addresses[url], link) for url, link in _addressed_links(document, content)] if content.links else []
+        links.append([(place, content.links[link]) for place, link in found])
+        listed.append([(place, content.listed[link]) for place, link in found if link in content.listed])
+        bases = _bases(document, content) if content.alternates else []
+        alternates.append([(addresses[base.resolve(link)], "") for link in content.alternates for base in bases])
+    hashes = _hashes(addresses)
+    is_code = np.array([content.form == Form.CODE for _, content in pages], bool)
+    structure = Structure(_to_links(listed, hashes), _crumbs(pages), _to_links(alternates, hashes), is_code)
+    return _to_links(links, hashes), structure
 
 
 def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:

@@ -1,4 +1,4 @@
-"""What a page's markup says about it: its title, its language, its date of publication."""
+"""What a page's markup says about it: its title, its language, its date of publication, its place in its site."""
 
 import json
 import re
@@ -11,7 +11,13 @@ from antmap.sources.dates import stated_date
 from antmap.text.content import to_title
 from antmap.text.furniture import Furniture, furniture_kind
 
-_ELEMENTS = 'meta[content], link[rel=canonical], script[type*="ld+json"], h1, h2, time, [itemprop=datePublished]'
+_ELEMENTS = (
+    'meta[content], link:is([rel=canonical], [hreflang]), script[type*="ld+json"], h1, h2, time, '
+    "[itemprop=datePublished]"
+)
+_BREADCRUMBS = ":is(nav, ol, ul, div, p):is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i])"
+_BETWEEN_CRUMBS = " »›>/|"
+_MOST_CRUMBS = 8  # more are a menu
 _MOST_HEADINGS = 30  # the headline comes early, even after a menu that is made of headings
 _MOST_TIMES = 30  # later ones are those of comments
 _IN_TITLE = 0.6  # of a headline's words; editors shorten it for the title
@@ -79,8 +85,30 @@ class Metadata:
 
     @property
     def canonical_url(self) -> str:
-        links = (link for link in self._by_tag["link"] if link.parent.tag == "head")
+        links = (
+            link for link in self._by_tag["link"] if link.getattr("rel") == "canonical" and link.parent.tag == "head"
+        )
         return next((link.get_attribute("href", "").strip() for link in links), "")
+
+    @property
+    def alternates(self) -> list[str]:
+        links = (link for link in self._by_tag["link"] if link.getattr("hreflang") and not link.getattr("type"))
+        return [reference for link in links if (reference := link.getattr("href", "").strip())]
+
+    def crumbs(self, markup: str) -> list[str]:
+        """Its breadcrumbs, without the page itself."""
+        if "readcrumb" not in markup:
+            return []
+        names = []
+        if trail := self._document.query_selector(_BREADCRUMBS):
+            items = trail.query_selector_all("li").values() or trail.query_selector_all("a").values()
+            names = [item.text for item in items]
+        for thing in () if names else self._things("BreadcrumbList"):
+            if thing.get("@type") == "BreadcrumbList" and isinstance(items := thing.get("itemListElement"), list):
+                names = [str(item.get("name", "")) for item in items if isinstance(item, dict)]
+        crumbs = [to_title(name).strip(_BETWEEN_CRUMBS) for name in names[:_MOST_CRUMBS]]
+        own = _heading_text(self.headline) if self.headline else self._stated_title
+        return [crumb for crumb in crumbs if crumb and crumb != own]
 
     @property
     def refresh(self) -> str:
@@ -97,15 +125,18 @@ class Metadata:
     def _scripts(self) -> list[str]:
         return [script.text for script in self._by_tag["script"]]
 
-    def _described(self, key: str) -> Iterator[str]:
-        """The texts that JSON-LD gives for a property of the page."""
+    def _things(self, key: str) -> Iterator[dict[str, Any]]:
+        """What JSON-LD says of the page, in the scripts that mention `key`."""
         for script in self._scripts:
             if key in script:
                 try:
                     things = list(_things(json.loads(script, strict=False)))
                 except (ValueError, RecursionError):
                     continue
-                yield from (thing[key] for thing in things if isinstance(thing.get(key), str))
+                yield from things
+
+    def _described(self, key: str) -> Iterator[str]:
+        return (thing[key] for thing in self._things(key) if isinstance(thing.get(key), str))
 
     @property
     def article_body(self) -> str:

@@ -8,11 +8,12 @@ _LEAST_WORDS = 30  # a sentence or two, as in an excerpt
 _LEAST_SHARE = 0.25  # of a post's words; its comments may be most of its page
 _LONGER = 1.3  # times a post's words, for a page that prints it beside others
 _LEAST_POSTS = 2
+_LISTING_SHARE = 0.75  # of its words, for a page that prints posts to be no more than a listing
 _SHARE_OF_PAGES = 1 / 3  # of those that have a line; a notice is on a few listings too, and on far more other pages
 
 
-def is_reprinted(blocks: Ints, pages: Ints, lengths: Ints) -> Bools:
-    """For each distinct block, whether it is part of one page's own text that listings repeat.
+def find_reprints(blocks: Ints, pages: Ints, lengths: Ints) -> tuple[Bools, Ints]:
+    """For each distinct block, whether it is a page's own text that listings repeat; and those listings.
 
     `blocks` (rising) and `pages` list each block on each page once. `lengths` has each block's words.
     """
@@ -23,7 +24,7 @@ def is_reprinted(blocks: Ints, pages: Ints, lengths: Ints) -> Bools:
     blocks = blocks[is_shared]
     pages = pages[is_shared]
     if not len(blocks):
-        return found
+        return found, pages
 
     # A block's home is the shortest page that has it.
     by_length = np.lexsort((page_words[pages], blocks))
@@ -35,4 +36,5 @@ def is_reprinted(blocks: Ints, pages: Ints, lengths: Ints) -> Bools:
     is_quoted &= np.bincount(listings, is_quoted)[listings] >= _LEAST_POSTS
     reprints = np.bincount(blocks, is_quoted[numbers], len(lengths))
     found[blocks] = reprints[blocks] >= _SHARE_OF_PAGES * frequencies[blocks]
-    return found
+    reprinted_words = np.bincount(pages, lengths[blocks] * is_quoted[numbers], len(page_words))
+    return found, np.flatnonzero(reprinted_words > _LISTING_SHARE * page_words)

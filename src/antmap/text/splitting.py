@@ -10,7 +10,7 @@ import numpy as np
 from antmap.common.arrays import Ints, drain, offsets
 from antmap.common.kernel import kernel
 from antmap.text.pieces import WORD_END, WORD_START, with_marked_words, words_of
-from antmap.text.words import HYPHEN, NOTHING, SPACE, STOP, Words
+from antmap.text.words import GLUE, HYPHEN, NOTHING, SPACE, STOP, Words
 
 _NEWLINE = ord("\n")
 _SPACE = ord(" ")
@@ -18,6 +18,8 @@ _HYPHEN = ord("-")
 _WORD_START = ord(WORD_START)
 _WORD_END = ord(WORD_END)
 _IN_PIECE = np.array([byte > 127 or chr(byte).isalnum() or chr(byte) == "'" for byte in range(256)])
+_IS_GLUE = np.array([chr(byte) in "_\\/.@=$%{^:<" for byte in range(256)])  # right before a piece
+_IS_OPENING = np.array([chr(byte) in "([{_=" for byte in range(256)])  # right after one
 _FREE = -1
 _NO_WORD = -1
 # The constants of the FNV-1a hash.
@@ -61,8 +63,10 @@ def _number_pieces(
         if not _IN_PIECE[byte] and byte != _WORD_START:
             if byte == _HYPHEN and place == previous_end and data[place + 1] != _SPACE:
                 gap = HYPHEN
+            elif (_IS_GLUE[byte] and _IN_PIECE[data[place + 1]]) or (_IS_OPENING[byte] and place == previous_end):
+                gap = GLUE
             elif byte != _SPACE:
-                gap = STOP
+                gap = max(gap, STOP)
             block += byte == _NEWLINE
             place += 1
             continue

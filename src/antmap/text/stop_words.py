@@ -35,3 +35,11 @@ FILLER = frozenset(
     years
     """.split()
 )
+
+# The words by which a site leads its readers around, in the commonest languages.
+NAVIGATION = frozenset(
+    """
+    appendix chapter contents footnotes menu navigation next overview permalink prev previous section skip synopsis toc
+    kapitel abschnitt inhalt weiter zurück chapitre précédent suivant sommaire capítulo sección siguiente capitolo
+    """.split()
+)

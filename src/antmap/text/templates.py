@@ -7,7 +7,7 @@ import numpy as np
 
 from antmap.common.arrays import Bools, Ints, factorise, mix, quick_hashes
 from antmap.common.kernel import kernel
-from antmap.text.reprints import is_reprinted
+from antmap.text.reprints import find_reprints
 from antmap.text.words import Words
 
 # A block repeats if a tenth of its site's pages have it. Small sites need at least 3 such pages, and large ones 10.
@@ -71,8 +71,11 @@ def block_keys(words: Words, hashes: Ints, sites: Sequence[str]) -> Ints:
     return keys
 
 
-def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: Bools) -> Templates:
-    """The blocks that repeat among the pages that are counted. `keys` has an entry for each block."""
+def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: Bools) -> tuple[Templates, Ints]:
+    """The blocks that repeat among the pages that are counted, and the pages that only print others again.
+
+    `keys` has an entry for each block.
+    """
     names, site_numbers = factorise(sites)
     site_sizes = np.bincount(site_numbers, is_counted)
     distinct, numbers = np.unique(keys, return_inverse=True)
@@ -87,9 +90,10 @@ def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: 
     lengths = np.zeros(len(distinct), np.int64)
     lengths[numbers] = words.block_lengths
     lengths[is_site_wide] = 0
-    repeats &= ~is_reprinted(blocks, holders, lengths)
+    is_reprinted, listings = find_reprints(blocks, holders, lengths)
+    repeats &= ~is_reprinted
     known_sites = [name for name, size in zip(names, site_sizes.tolist(), strict=True) if size >= _FEWEST_PAGES]
-    return Templates(distinct[repeats], frequencies[repeats], is_site_wide[repeats], known_sites)
+    return Templates(distinct[repeats], frequencies[repeats], is_site_wide[repeats], known_sites), listings
 
 
 def find_template_blocks(words: Words, keys: Ints, templates: Templates) -> Bools:

@@ -7,9 +7,10 @@ import numpy as np
 
 from antmap.common.arrays import Bools, Ints, offsets, spans
 
-# What lies between a word and the one before it. A phrase never spans a STOP.
-SPACE, NOTHING, HYPHEN, STOP = range(4)
-GAP_TEXT = (" ", "", "-", ", ")
+# What lies between a word and the one before it. A phrase spans neither a STOP nor GLUE, which is the
+# punctuation inside an identifier, a formula or an address.
+SPACE, NOTHING, HYPHEN, STOP, GLUE = range(5)
+GAP_TEXT = (" ", "", "-", ", ", ", ")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A sentence encoder from a model hub or a folder, run by ONNX Runtime."""
 
+import contextlib
 import hashlib
 import importlib.util
 import threading
@@ -19,6 +20,8 @@ from antmap.vectors.pooling import MODULES_FILE, SETTINGS_FILE, Pooling, modules
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MODULES = ("onnxruntime", "onnx", "huggingface_hub", "safetensors", "tokenizers")
+_ANSWER_SECONDS = 4  # ample for a slow connection to send a header
 _MOST_TOKENS = 128  # the length that the default models were trained on
 _TEXTS_A_TASK = 16  # few, so that threads end together and the progress bar moves
 _TEXTS_A_REMOTE_TASK = 256  # seconds of work, beside which scheduling costs little
@@ -29,10 +32,38 @@ _SMALL_FILES = ["config.json", "tokenizer.json", "1_Pooling/config.json", MODULE
 _loading = threading.Lock()
 
 
+def is_installed() -> bool:
+    """Without the time that an import takes."""
+    return all(map(importlib.util.find_spec, _MODULES))
+
+
 def check_installed() -> None:
-    """Before any page is read, and without the time that an import takes."""
-    if not importlib.util.find_spec("onnxruntime"):
-        require("onnxruntime", "embed", "--embed")
+    """Before any page is read."""
+    if not is_installed():
+        for module in _MODULES:
+            require(module, "embed", "--embed")
+
+
+def check_reachable(name: str) -> None:
+    """Fail within seconds if a model is neither here nor to be had. A download would wait and try for minutes."""
+    hub = require("huggingface_hub", "embed", "--embed")
+    with contextlib.suppress(AntmapError):
+        _download(name, may_connect=False)
+        return
+    faults = ["the hub does not answer"]
+
+    def ask() -> None:
+        try:
+            hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json"), timeout=_ANSWER_SECONDS)
+            faults.clear()
+        except Exception as error:  # the hub's library passes on those of its HTTP client
+            faults[0] = " ".join(str(error).split())[:200] or type(error).__name__
+
+    thread = threading.Thread(target=ask, daemon=True)  # no timeout bounds the look-up of a name
+    thread.start()
+    thread.join(_ANSWER_SECONDS)
+    for fault in faults[:1]:
+        raise AntmapError(f"cannot download the model {name}: {fault}")
 
 
 @lru_cache(maxsize=1)
