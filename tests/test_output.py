@@ -42,7 +42,7 @@ def test_csv_files_suit_a_spreadsheet(tmp_path):
     antmap.cluster(rows).save(tmp_path)
     assert (tmp_path / "pages.csv").read_text("utf-8").splitlines()[0] == (
         "\ufeffid,url,title,topic,topic_name,subtopic,subtopic_name,confidence,x,y,"
-        "language,date,word_count,duplicate_of,flags,source,site,published"
+        "language,date,word_count,duplicate_of,flags,source,site,published,kind,translation_of"
     )
     [page] = read_csv(tmp_path / "pages.csv")
     assert (page["id"], page["title"]) == ("'-1", '\'=HYPERLINK("x")')

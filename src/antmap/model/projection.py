@@ -83,7 +83,7 @@ class Meaning:
     def join_rows(self, words: Sparse, reduced: Floats) -> Sparse:
         dense = np.pad(reduced * np.sqrt(1 - _COMMON_PART), ((0, 0), (0, 1)), constant_values=_COMMON_PART**0.5)
         # Dense vectors have far higher cosines than rows of words, so a smaller share gives them the same say.
-        share = self.share**2 / 1.5
+        share = self.share**2
         return blend([(words, 1 - share), (sparse.csr_array(dense, dtype=np.float32), share)])
 
     def join_vectors(self, of_words: Floats, reduced: Floats) -> Floats:

@@ -12,7 +12,7 @@ from antmap.partition.kmeans import continue_kmeans, kmeans
 from antmap.partition.refine import cohesion, refine
 from antmap.vectors.scents import Space
 
-PLAIN_CUTS = 12  # they are cheap beside colonies, and steady the vote (docs/quality.md)
+PLAIN_CUTS = 28  # they are cheap beside colonies, and steady the vote (docs/quality.md)
 
 
 def cut_scents(scents: Floats, topics: int, count: int, seed: int) -> list[Ints]:
@@ -54,4 +54,4 @@ def vote(space: Space, layouts: list[Ints], topics: int, seed: int) -> Ints:
     """The colonies' cuts and some plain ones are each refined on the words, and then vote."""
     cuts = cut_grids(space.scents, layouts, topics, seed) + cut_scents(space.scents, topics, PLAIN_CUTS, seed)
     refined = map_threads(lambda cut: refine(space.rows, cut, sweeps=6), cuts)
-    return refine(space.rows, consensus(refined, refined[::2]))
+    return refine(space.rows, consensus(refined, refined[::4]))

@@ -4,43 +4,32 @@ import os
 import warnings
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, objects, spread_sample, unit_rows
+from antmap.common.arrays import Floats, Ints, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.progress import Progress
 from antmap.common.settings import Settings
 from antmap.common.wording import counted
-from antmap.partition.number import has_structure
+from antmap.pipeline.structure import has_any_structure, misses_subjects
 from antmap.reading.corpus import Corpus
-from antmap.records.index import Index
 from antmap.text.language import main_languages
 from antmap.vectors.bags import has_short_pages
 from antmap.vectors.encoder import (
     ENGLISH_MODEL,
     MULTILINGUAL_MODEL,
-    Encoder,
     check_reachable,
     encode_texts,
     is_installed,
     load_encoder,
 )
-from antmap.vectors.neighbours import nearest
-from antmap.vectors.weights import subject_rows
 
 DECLINING_VARIABLE = "ANTMAP_NO_EMBED"
 # The pages that take about half a minute on two cores, by the model and by whether they are short.
 MOST_UNASKED = {(ENGLISH_MODEL, True): 15_000, (MULTILINGUAL_MODEL, True): 7500, (MULTILINGUAL_MODEL, False): 3000}
 
 _FEWEST_UNASKED = 8  # pages; fewer are not worth a download
-# For the tests of structure. Samples bound their time, and among few pages real structure would fail them.
-_MOST_TESTED = 5000
-_FEWEST_TESTED = 40
-_MOST_SHUFFLED = 400
-_NEIGHBOURS = 3
-_CLEAR_GAP = 4  # standard errors
 _ENGLISH_PILE = 0.95  # the English model is better on English, and of no use on the other pages
 
 
@@ -81,22 +70,6 @@ def _texts(corpus: Corpus, pages: Ints) -> list[str]:
 def encode_pages(corpus: Corpus, pages: Ints, encoder: str, progress: Progress) -> Floats:
     progress("Loading the model", 0, None)
     return encode_texts(encoder, _texts(corpus, pages), partial(progress, "Encoding")).astype(np.float16)
-
-
-def has_word_structure(index: Index, pages: Ints) -> bool:
-    return has_structure(subject_rows(index.counts[pages[spread_sample(len(pages), _MOST_TESTED)]]))
-
-
-def _has_meaning_structure(encoder: Encoder, texts: list[str]) -> bool:
-    """Whether texts have nearer neighbours than they would if their words were dealt out anew."""
-    words = [text.split() for text in texts]
-    shuffled = iter(np.random.default_rng(0).permutation(objects(chain.from_iterable(words))))
-    dealt = [" ".join(islice(shuffled, len(own))) for own in words]
-    real, by_chance = (
-        nearest(unit_rows(vectors - vectors.mean(axis=0)), _NEIGHBOURS)[1].mean(axis=1)
-        for vectors in map(encoder.encode, (texts, dealt))
-    )
-    return bool(real.mean() - by_chance.mean() > _CLEAR_GAP * np.sqrt((real.var() + by_chance.var()) / len(texts)))
 
 
 def _with_vectors(corpus: Corpus, encoder: str, encoded: Floats) -> Corpus:
@@ -142,9 +115,10 @@ def _unasked(corpus: Corpus, pages: Ints, name: str, why: str, progress: Progres
     except AntmapError as error:
         warnings.warn(f"{error}; using words alone, as --no-embed does", AntmapWarning, stacklevel=6)
         return corpus, []
-    if len(pages) >= _FEWEST_TESTED and not has_word_structure(corpus.index, pages):
-        sample = _texts(corpus, pages[spread_sample(len(pages), _MOST_SHUFFLED)])
-        if not _has_meaning_structure(encoder, sample):
-            return corpus, []
-    encoded = encoder.encode(_texts(corpus, pages), partial(progress, "Encoding")).astype(np.float16)
+    texts = _texts(corpus, pages)
+    if not has_any_structure(corpus.index, pages, encoder, texts):
+        return corpus, []
+    encoded = encoder.encode(texts, partial(progress, "Encoding")).astype(np.float16)
+    if not has_short_pages(corpus.index.counts[pages]) and misses_subjects(corpus, pages, encoded):
+        return corpus, [f"{why}, but their openings do not tell their subjects, so each language has its own topics."]
     return _with_vectors(corpus, name, encoded), [f"{why}, so the encoder {name} was used; --no-embed declines."]

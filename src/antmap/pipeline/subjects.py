@@ -20,10 +20,10 @@ from antmap.partition.number import choose_number
 from antmap.partition.refine import nearest_topics, refine
 from antmap.partition.subtopics import find_subtopics
 from antmap.partition.vote import cut_scents, vote
-from antmap.pipeline.encoding import has_word_structure
+from antmap.pipeline.structure import has_word_structure
 from antmap.records.index import Index
 from antmap.records.topics import NO_SUBTOPIC
-from antmap.sites.groups import Groups, find_groups, group_features
+from antmap.sites.groups import NO_HUB, Groups, find_groups, group_features
 from antmap.sites.series import find_series
 from antmap.store.state import State
 from antmap.text.language import main_languages
@@ -42,6 +42,7 @@ _MOST_SEARCH_RESULTS = 1000  # average link takes time by the cube
 _PARTS_IN_RESULTS = 0.3
 _MEANING_IN_RESULTS = 8.0
 _GROUPS_SHARE = 0.35  # of a row's squared length, for the site's own groups; docs/quality.md says what they add
+_PROSE_GROUPS_SHARE = 0.1  # on a site that has neither listings nor breadcrumbs
 _LEAST_LISTED = 0.25  # of the pages; where fewer are in any group, the site's structure is not known
 _SITE_PAGES = 40  # a smaller site can be read through as it is
 _SITE_FOLDERS = 4
@@ -85,7 +86,7 @@ def find_subjects(state: State, vectoriser: Vectoriser, space: Space, progress: 
         return Subjects(labels, np.full(len(fitted), NO_SUBTOPIC), has_structure=False)
 
     series, parts = _first_split(state, fitted, space, number)
-    groups = find_groups(state.pages, state.index) if settings.links else None
+    groups = find_groups(state.pages, state.index) if _has_own_groups(state, fitted) else None
     topics = np.zeros(len(fitted), np.int64)
     subtopics = np.zeros(len(fitted), np.int64)
     numbers = _shared_out(number - len(series), parts) if number else [None] * len(parts)
@@ -139,9 +140,17 @@ def _space_of_part(state: State, vectoriser: Vectoriser, space: Space, rows: Int
     vectors = space.vectors if is_all else word_vectors(words)[0]
     if groups and is_listed:
         features = group_features(groups, state.pages.is_listing, pages, vectors)
-        words = blend([(words, 1 - _GROUPS_SHARE), (features, _GROUPS_SHARE)])
+        share = _GROUPS_SHARE if (groups.hubs == NO_HUB).any() or state.pages.is_listing.any() else _PROSE_GROUPS_SHARE
+        words = blend([(words, 1 - share), (features, share)])
         vectors = word_vectors(words)[0]
     return space_of(state, pages, *vectoriser.joined(words, vectors, rows))
+
+
+def _has_own_groups(state: State, pages: Ints) -> bool:
+    """A bare column of links has no lists, and the links between many sites sort pages by other things."""
+    structure = state.index.structure
+    has_lists = state.pages.is_listing.any() or len(structure.crumbs.targets) > 0 or structure.listed.anchors.any()
+    return state.settings.links and bool(has_lists) and _is_site(state, pages)
 
 
 def _is_site(state: State, pages: Ints) -> bool:

@@ -11,6 +11,7 @@ from antmap.common.arrays import Bools, Ints, connect, members
 from antmap.records.index import Index
 from antmap.records.links import Addresses
 from antmap.records.pages import Pages
+from antmap.text.copies import first_with_same
 from antmap.text.language_codes import split_language
 
 NO_ORIGINAL = -1
@@ -101,9 +102,15 @@ def with_translations(pages: Pages, index: Index, languages: Collection[str]) ->
     """With one page to stand for each page, its copies and their translations."""
     translated = find_translations(pages, index, languages)
     is_translation = translated != NO_ORIGINAL
-    sets = connect(index.copies, np.flatnonzero(is_translation), translated[is_translation])
+    originals = index.copies
+    if is_translation.any():
+        # A translation follows its original and not its copies, which may all say only "not translated yet".
+        others = np.flatnonzero(~is_translation)
+        originals = originals.copy()
+        originals[others] = others[first_with_same(index.copies[others])]
+        originals[is_translation] = originals[translated[is_translation]]
     pages = pages.replace(translation_of=np.where(is_translation, pages.id[translated], ""))
-    return pages, index.replace(originals=_led_by_originals(sets, is_translation))
+    return pages, index.replace(originals=originals)
 
 
 def with_remaining_originals(pages: Pages, index: Index) -> tuple[Pages, Index]:
