@@ -1,6 +1,6 @@
 """Topic quality on labelled piles, and what each stage adds.
 
-    python benchmarks/quality.py PILE... [--auto] [--embed] [--seeds 3] [--ablate]
+    python benchmarks/quality.py PILE... [--auto] [--embed | --no-embed] [--seeds 3] [--ablate]
 
 A labelled pile is a folder with labels.csv (id,label), one of pages/, pages.jsonl or pages.warc, and for search
 results query.txt. docs/quality.md defines the measures.
@@ -8,6 +8,7 @@ results query.txt. docs/quality.md defines the measures.
 
 import argparse
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from unittest.mock import patch
@@ -20,17 +21,20 @@ from antmap.common.arrays import crosstab
 from antmap.common.progress import silent
 from antmap.common.settings import Settings
 from antmap.evaluation.scores import score
+from antmap.model.fitting import fit_vectoriser, shaping_pages
 from antmap.parallel import threads
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.vote import cut_scents
 from antmap.pipeline import colony
 from antmap.pipeline.start import start_state
+from antmap.pipeline.subjects import find_subjects, space_of
 from antmap.reading.gather import gather
 from sample import read_labels
 
 # What stands in for each stage when it is left out.
 STAGES = {
-    "templates": ("reading.corpus.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
+    "nothing": None,
+    "templates": ("reading.cleaning.find_template_blocks", lambda words, *_: np.zeros(len(words.in_title), bool)),
     "opening words": ("text.terms._OPENING_WORDS", 0),
     "parts of words": ("model.features._WORD_PARTS", 1e-12),
     "smoothing": ("vectors.scents.sparse_times", lambda _, vectors: vectors),
@@ -41,8 +45,11 @@ STAGES = {
     "plain cuts": ("partition.vote.PLAIN_CUTS", 0),
     "the vote": ("partition.vote.consensus", lambda cuts, _: cuts[0]),
     "refinement": ("partition.refine._sweep", lambda *_: 0),
-    "tidying the map": ("ants.regions._TIDYING_VISITS", 0),
     "links": None,
+    "the site's groups": ("pipeline.subjects._has_own_groups", lambda *_: False),
+    "series": ("pipeline.subjects.find_series", lambda *_: []),
+    "translations": ("pipeline.start.with_translations", lambda pages, index, _: (pages, index)),
+    "languages apart": ("pipeline.subjects.main_languages", lambda _: []),
 }
 MEASURES = "f nmi topics purity regions doubt agree".split()
 
@@ -64,51 +71,78 @@ def measure(atlas: antmap.Atlas, labels: dict[str, str]) -> dict[str, float]:
     }
 
 
-def run(pile: Path, read, arguments: argparse.Namespace, without: str = "") -> dict[str, float]:
-    labels = read_labels(pile)
+def settings_for(pile: Path, arguments: argparse.Namespace) -> Settings:
     query = pile / "query.txt"
-    choices = {
-        "topics": None if arguments.auto else len(set(labels.values())),
-        "query": query.read_text("utf-8") if query.exists() else None,
-        "embed": arguments.embed,
-        "keep_text": False,
-        "links": without != "links",
-    }
-    stand_in = STAGES.get(without)
-    with patch(f"antmap.{stand_in[0]}", stand_in[1]) if stand_in else nullcontext(), threads(None):
-        state, terms = start_state(read, Settings(**choices), silent)
-        seeded = (state.replace(settings=Settings(seed=seed, **choices)) for seed in range(arguments.seeds))
-        results = [antmap.Atlas(colony.group(one, terms.take, silent)) for one in seeded]
-    topics = [np.array([page.topic for page in result.pages]) for result in results]
+    return Settings(
+        topics=None if arguments.auto else len(set(read_labels(pile).values())),
+        query=query.read_text("utf-8") if query.exists() else None,
+        embed=arguments.embed,
+        keep_text=False,
+    )
+
+
+def agreement(runs: list[np.ndarray]) -> float:
+    return np.mean([adjusted_rand(*pair) for pair in combinations(runs, 2)] or [np.nan])
+
+
+def run(pile: Path, read, arguments: argparse.Namespace) -> dict[str, float]:
+    labels = read_labels(pile)
+    state, terms = start_state(read, settings_for(pile, arguments), silent)
+    seeded = (state.replace(settings=replace(state.settings, seed=seed)) for seed in range(arguments.seeds))
+    results = [antmap.Atlas(colony.group(one, terms.take, silent)) for one in seeded]
     measured = [measure(result, labels) for result in results]
-    agree = [adjusted_rand(*pair) for pair in combinations(topics, 2)] or [np.nan]
-    return {name: np.mean([one[name] for one in measured]) for name in measured[0]} | {"agree": np.mean(agree)}
+    means = {name: np.mean([one[name] for one in measured]) for name in measured[0]}
+    return means | {"agree": agreement([result.state.pages.topic for result in results])}
 
 
-def show(name: str, rows: list[dict[str, float]], more: str = "") -> None:
-    print(f"{name:26}", *(f"{np.mean([row[key] for row in rows]):7.3f}" for key in MEASURES), more, flush=True)
+def run_without(stage: str, pile: Path, read, arguments: argparse.Namespace) -> tuple[float, float]:
+    """F and agreement, over the pages that shape topics and their followers. No map is laid out."""
+    stand_in = STAGES[stage]
+    with patch(f"antmap.{stand_in[0]}", stand_in[1]) if stand_in else nullcontext():
+        state, _ = start_state(read, replace(settings_for(pile, arguments), links=stage != "links"), silent)
+        fitted = shaping_pages(state.pages, state.index, 1)
+        vectoriser, vectors = fit_vectoriser(state.pages, state.index, fitted, state.settings, state.rules)
+        space = space_of(state, fitted, *vectoriser.joined(vectoriser.with_anchors, vectors, slice(None)))
+        seeded = (state.replace(settings=replace(state.settings, seed=seed)) for seed in range(arguments.seeds))
+        runs = [find_subjects(one, vectoriser, space, silent).topics for one in seeded]
+    labels = read_labels(pile)
+    scored = np.flatnonzero(np.isin(state.index.originals, fitted) & [id in labels for id in state.pages.id])
+    _, truth = np.unique([labels[id] for id in state.pages.id[scored]], return_inverse=True)
+    rows = fitted.searchsorted(state.index.originals[scored])
+    return np.mean([score(truth, np.unique(run[rows], return_inverse=True)[1]).f for run in runs]), agreement(runs)
+
+
+def show(name: str, rows: list[dict[str, float]]) -> None:
+    print(f"{name:26}", *(f"{np.mean([row[key] for row in rows]):7.3f}" for key in MEASURES), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("piles", nargs="+", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
-    for flag in "auto", "embed", "ablate":
+    for flag in "auto", "ablate":
         parser.add_argument(f"--{flag}", action="store_true")
+    parser.add_argument("--embed", action=argparse.BooleanOptionalAction)
     arguments = parser.parse_args()
 
     reads = {
         pile: gather(antmap.read(next(pile.glob("pages*"))), None, silent, lambda: None) for pile in arguments.piles
     }
-    print(" " * 26, *(f"{name:>7}" for name in MEASURES))
-    rows = []
-    for pile, read in reads.items():
-        rows.append(run(pile, read, arguments))
-        show(pile.name, rows[-1:])
-    show("mean", rows)
-    for stage in STAGES if arguments.ablate else ():
-        rows = [run(pile, read, arguments, stage) for pile, read in reads.items()]
-        show(f"without {stage}", rows, "  F by pile: " + " ".join(f"{row['f']:.3f}" for row in rows))
+    with threads(None):
+        for stage in STAGES if arguments.ablate else ():
+            f, agree = np.array([run_without(stage, pile, read, arguments) for pile, read in reads.items()]).T
+            print(
+                f"without {stage:18} F {f.mean():.3f}, agreement {agree.mean():.2f}; F by pile: {f.round(3)}",
+                flush=True,
+            )
+        if arguments.ablate:
+            return
+        print(" " * 26, *(f"{name:>7}" for name in MEASURES))
+        rows = []
+        for pile, read in reads.items():
+            rows.append(run(pile, read, arguments))
+            show(pile.name, rows[-1:])
+        show("mean", rows)
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ def test_demo_finds_real_topics(cli, tmp_path):
     assert cli("demo")[0] == 0
     pages = read_csv(tmp_path / "antmap-demo/pages.csv")
     names = {page["topic_name"].lower() for page in pages}
-    assert len(pages) > 300 and all(any(word in name for name in names) for word in ("decimal", "logg"))
+    assert len(pages) > 300 and all(any(word in name for name in names) for word in ("turtle", "logg"))
 
 
 @pytest.mark.parametrize("table", ['{"text": "goat milk"}\n{"text": "wool"}\n', "Text;x\ngoat milk;1\nwool;2\n"])

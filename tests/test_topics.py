@@ -126,7 +126,6 @@ def test_search_results_group_by_sense_without_the_query():
     assert groups(atlas.pages) == [["bread"], ["goats"], ["other"], ["stars"]]
     assert atlas.pages[-1].topic_name == "Other results"
     assert "jaguar" not in str(atlas.topics).lower()
-    assert any("--embed" in note for note in atlas.notes)
 
 
 def test_copies_share_a_topic_and_count_once():

@@ -32,7 +32,7 @@ class Sample:
         self._tokens = terms.words.tokens[places]
         self._terms = np.append(found, [NO_TERM] * margin)
         self._gaps = np.append(terms.words.gaps[places], [STOP] * margin)
-        is_code = np.flatnonzero((found != NO_TERM) & ~is_plain_word[found])
+        is_code = np.flatnonzero(~np.append(is_plain_word, True)[found])  # NO_TERM, which is -1, picks the last
         self._gaps[is_code] = self._gaps[is_code + 1] = STOP  # no phrase grows into code
         self._pages = np.repeat(pages, lengths)
 
