@@ -5,7 +5,6 @@ from collections import Counter
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from antmap.common.arrays import Ints
 from antmap.records.index import Index
@@ -71,6 +70,11 @@ class SiteNames:
             return ""
         return name[0].upper() + name[1:] if name.split()[0].isalpha() and name.islower() else name
 
+    def _members(self, group: int) -> Ints:
+        table = self._groups.members
+        pages: Ints = table.indices[table.indptr[group] : table.indptr[group + 1]]
+        return pages
+
     def candidates(self, pages: Ints) -> list[str]:
         """Names for a set of content pages, the best first."""
         groups = self._groups
@@ -88,7 +92,7 @@ class SiteNames:
         names = [name for group, name in named if matches[group] >= _LEAST_MATCH]
         for other, name in named[1:]:
             first, first_name = named[0]
-            both = sparse.csr_array(groups.members[[first]] + groups.members[[other]]).indices
+            both = np.union1d(self._members(first), self._members(other))
             match = min(trust[first], trust[other]) * 2 * is_own[both].sum() / (len(both) + len(pages))
             joined = f"{first_name}, {name}"
             if match >= max(matches[first] + _SECOND_NAME, _LEAST_MATCH) and len(joined) <= _LONGEST_NAME:

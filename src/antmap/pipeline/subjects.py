@@ -91,7 +91,11 @@ def find_subjects(state: State, vectoriser: Vectoriser, space: Space, progress: 
     subtopics = np.zeros(len(fitted), np.int64)
     numbers = _shared_out(number - len(series), parts) if number else [None] * len(parts)
     found = 0
-    for rows, wanted in [*((rows, 1) for rows in series), *zip(parts, numbers, strict=True)]:
+    for rows in series:
+        topics[rows] = found
+        subtopics[rows] = find_subtopics(space.take(rows), np.zeros(len(rows), np.int64), settings.seed)
+        found += 1
+    for rows, wanted in zip(parts, numbers, strict=True):
         own_space = _space_of_part(state, vectoriser, space, rows, groups)
         pages = fitted[rows]
         is_part = len(rows) < len(fitted) and state.index.encoded is None
@@ -137,13 +141,12 @@ def _space_of_part(state: State, vectoriser: Vectoriser, space: Space, rows: Int
     if is_all and not is_listed:
         return space
     words = vectoriser.with_anchors if is_all else vectoriser.with_anchors[rows]
-    vectors = space.vectors if is_all else word_vectors(words)[0]
     if groups and is_listed:
+        vectors = space.vectors if is_all else unit_rows(space.vectors[rows] - space.vectors[rows].mean(axis=0))
         features = group_features(groups, state.pages.is_listing, pages, vectors)
         share = _GROUPS_SHARE if (groups.hubs == NO_HUB).any() or state.pages.is_listing.any() else _PROSE_GROUPS_SHARE
         words = blend([(words, 1 - share), (features, share)])
-        vectors = word_vectors(words)[0]
-    return space_of(state, pages, *vectoriser.joined(words, vectors, rows))
+    return space_of(state, pages, *vectoriser.joined(words, word_vectors(words)[0], rows))
 
 
 def _has_own_groups(state: State, pages: Ints) -> bool:

@@ -29,7 +29,6 @@ _WORDS = {
         r"nav(?:i|bar|igation|header|footer|links)?|\w+nav|(?:main|top|sub|side)menu|(?:bread)?crumbs?|pagination"
         r"|pager|(?:page|site)?footer|(?:cookie|consent|gdpr|newsletter|sharing|shariff|advert)\w*|sharedaddy"
         r"|addthis|addtoany|outbrain|taboola|modal|popup|subscribe|signup|login|copyright|tagcloud"
-        r"|headerlink|editsection"
     ),
     Furniture.MAYBE: (
         r"menu|dropdown|\w*sidebar\w*|share|social\w*|promo|sponsor\w*|ads?|tags|postmeta\w*|related\w*"
@@ -47,12 +46,13 @@ _ASIDE = re.compile(r"(?<!\S)(?:widget|(?:entry|post|article)[-_]+(?:meta|info|u
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _REMEMBERED_NAMES = 1 << 14  # the pages of a site share a few hundred
 
+# Inline signs that lead to a heading, or to a screen reader. They never hold prose.
+MARKS = ".headerlink, .mw-editsection, .sr-only, .screen-reader-text, .visually-hidden"
 # All that may be furniture. Most inline elements are left out: they are many, and code has spans called "comment".
 # What the first selector finds is taken out before the second is tried, which then finds far less.
 CANDIDATES = (
     f":is({', '.join(_TAGS)}, [role], [hidden], [aria-hidden=true], [style*=none], ul[class], ul[id])",
-    ":is(:is(div, section, ol, p, table, header):is([class], [id]):not(:empty), .headerlink, .mw-editsection, "
-    ".sr-only, .screen-reader-text, .visually-hidden, a[rel=prev], a[rel=next])",
+    ":is(div, section, ol, p, table, header):is([class], [id]):not(:empty), a:is([rel=prev], [rel=next])",
 )
 
 

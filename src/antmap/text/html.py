@@ -9,6 +9,7 @@ from resiliparse.extract.html2text import extract_plain_text
 from antmap.common import urls
 from antmap.text.content import Body, Content, NoPage, to_body, without_blocks
 from antmap.text.forms import form_of, is_source_code
+from antmap.text.furniture import MARKS
 from antmap.text.hyperlinks import MainLinks, base_of, read_links, read_main_links
 from antmap.text.main_content import remove_furniture
 from antmap.text.metadata import Metadata
@@ -17,7 +18,7 @@ from antmap.text.walls import LONGEST_WALL, Signs, wall
 
 # Readings above Japanese words, markup that is left unparsed, and what stands in for pictures. To leave out the last
 # by the library's own option would drop every figure too, with the tables and paragraphs in it.
-_NOT_TEXT = ["rt", "rp", "noframes", "noembed", "img", "area", "object", "embed", "video", "audio", "svg"]
+_NOT_TEXT = "rt, rp, noframes, noembed, img, area, object, embed, video, audio, svg"
 _NEXT_TO_NOTHING = 30  # characters beside the headline
 _PROSE_CHARACTERS = 100  # longer than headings and the entries of lists
 _LONGEST_HEADING = 40
@@ -58,8 +59,8 @@ def read_html(markup: str, url: str = "", path: str = "", *, whole: bool) -> Con
     return content
 
 
-def _text(tree: Any, *, noscript: bool = False, links: bool = True) -> Body:
-    skipped = _NOT_TEXT if links else [*_NOT_TEXT, "a[href]"]
+def _text(tree: Any, *, noscript: bool = False, without: str = "") -> Body:
+    skipped = [f":is({_NOT_TEXT}, {without})" if without else f":is({_NOT_TEXT})"]  # each is a pass over the tree
     with parser_faults():
         text = extract_plain_text(tree, list_bullets=False, alt_texts=True, noscript=noscript, skip_elements=skipped)
     return to_body(text)
@@ -72,7 +73,7 @@ def _read_main_content(tree: Any, markup: str, metadata: Metadata, content: Cont
     content.links = read_links(furniture)
     for reference, text in main_links.anchors.items():
         content.links[reference] = text or content.links.get(reference, "")
-    content.body = _without_outer_links(_text(tree, noscript=True), main_links)
+    content.body = _without_outer_links(_text(tree, noscript=True, without=MARKS), main_links)
     headline = len(metadata.headline.text.strip()) if metadata.headline else 0
     if content.body.characters < headline + _NEXT_TO_NOTHING and furniture.first_child:
         tree = parse_html(markup)  # a page that is only a menu or a form
@@ -110,7 +111,7 @@ def _wall(tree: Any, markup: str, metadata: Metadata, content: Content) -> str:
     prose = sum(len(block) for block in content.blocks if len(block) > _PROSE_CHARACTERS)
     if prose > 2 * LONGEST_WALL:  # so much is not all links, and saves two passes over the page
         return ""
-    unlinked = _text(tree, noscript=True, links=False).characters
+    unlinked = _text(tree, noscript=True, without="a[href]").characters
     in_links = _text(tree, noscript=True).characters - unlinked
     heading = tree.document.query_selector("h1, h2")
     signs = Signs(

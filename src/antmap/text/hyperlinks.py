@@ -48,6 +48,7 @@ def read_main_links(body: Any, headline: Any) -> MainLinks:
     for element in body.query_selector_all(f"{_LINKING}, {_HEADINGS}").values():
         text = " ".join(element.text.split())
         if element.tag in _HEADING_TAGS:
+            text = text.rstrip("¶")
             found.levels[text] = element.tag
             heading = None if element == headline else element
             heading_text = text[:_LONGEST_ANCHOR] if heading else ""
