@@ -45,10 +45,12 @@ _GROUPS_SHARE = 0.35  # of a row's squared length, for the site's own groups; do
 _PROSE_GROUPS_SHARE = 0.1  # on a site that has neither listings nor breadcrumbs
 _LEAST_LISTED = 0.25  # of the pages; where fewer are in any group, the site's structure is not known
 _SITE_PAGES = 40  # a smaller site can be read through as it is
+_SITE_SHARE = 0.1  # of the pile; pages of dozens of sites are a collection
 _SITE_FOLDERS = 4
 # A site's reader wants at least this many topics for each square root of its pages, up to a screenful.
 _SITE_TOPICS = 0.7
 _MOST_SITE_TOPICS = 14
+_READABLE_TOPICS = 27  # and no more than so many, or one for each square root; with series and listings, thirty
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,7 @@ def _is_site(state: State, pages: Ints) -> bool:
     """Whether most of the pages are of whole sites: linked to each other, or filed in the folders of one host."""
     sites = state.pages.site[pages]
     sizes = Counter(sites)
-    is_of_site = np.array([sizes[site] >= _SITE_PAGES for site in sites])
+    is_of_site = np.array([sizes[site] >= max(_SITE_PAGES, _SITE_SHARE * len(pages)) for site in sites])
     if is_of_site.mean() <= 0.5:
         return False
     is_linked = np.isin(pages, state.index.originals[state.index.edges.targets])
@@ -172,11 +174,14 @@ def _number(state: State, pages: Ints, space: Space, progress: Progress) -> int:
     """A site's strongest split is seldom of use, so there it counts only if its parts have no subjects in turn."""
     number = count_topics(space, progress)
     least = min(round(_SITE_TOPICS * math.sqrt(len(pages))), _MOST_SITE_TOPICS)
-    if number < least and _is_site(state, pages):
+    most = max(_READABLE_TOPICS, round(math.sqrt(len(pages))))
+    if least <= number <= most or not _is_site(state, pages):
+        return number
+    if number < least:
         largest = pages[max(members(cut_scents(space.scents, number, 1, seed=0)[0]), key=len)]
         if len(largest) >= _SITE_PAGES and has_word_structure(state.index, largest):
-            return count_topics(space, progress, least)
-    return number
+            number = count_topics(space, progress, least)
+    return min(number, most)
 
 
 def count_topics(space: Space, progress: Progress, least: int = 2) -> int:

@@ -1,8 +1,12 @@
 """Each page's own prose, once its templates are known: its opening, its excerpt and its whole text."""
 
+from functools import partial
+from itertools import chain
+
 import numpy as np
 
 from antmap.common.arrays import Bools, Ints, spans
+from antmap.parallel import map_blocks
 from antmap.reading.gather import Gathered
 from antmap.records.texts import compress, decompress
 from antmap.text.content import without_blocks
@@ -56,10 +60,14 @@ def spool_without_templates(read: Gathered, is_template: Bools, is_site_wide: Bo
         if is_code := read.summaries[page].is_code:
             is_dropped[body] &= is_site_wide[body] | ~np.frombuffer(is_code, bool)
     bodies = _bodies_with_templates(read.words, is_dropped)
+
+    def cleaned(some: list[tuple[int, slice]], block: slice) -> list[bytes]:
+        texts = decompress(read.spool.read(int(numbers[page])) for page, _ in some[block])
+        verdicts = (is_dropped[body].tolist() for _, body in some[block])
+        return compress(map(without_blocks, texts, verdicts))
+
     for start in range(0, len(bodies), _PAGES_AT_ONCE):
         some = bodies[start : start + _PAGES_AT_ONCE]
         pages = [page for page, _ in some]
-        texts = decompress(map(read.spool.read, numbers[pages].tolist()))
-        cleaned = (without_blocks(text, is_dropped[body].tolist()) for text, (_, body) in zip(texts, some, strict=True))
-        numbers[pages] = read.spool.extend(compress(cleaned))
+        numbers[pages] = read.spool.extend(list(chain.from_iterable(map_blocks(partial(cleaned, some), len(some), 32))))
     return numbers

@@ -49,7 +49,7 @@ def _find_boxes(body: Any, around_headline: set[Any]) -> list[_Box]:
     """Each comes before those in it, so the first is the body."""
     boxes = {body: _Box(body, Furniture.NONE)}
     in_article = {element for element in around_headline if element.tag == "article"}
-    for unseen in body.query_selector_all("p :is(script, style)").values():
+    for unseen in body.query_selector_all(":is(script, style):is(p *)").values():
         unseen.remove()  # or it would count as prose
     for paragraph in body.query_selector_all("p, pre").values():
         length = len(paragraph.text.strip())

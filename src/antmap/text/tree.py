@@ -11,7 +11,7 @@ from antmap.common import limits
 from antmap.text.content import NoPage
 
 _MANY_OPTIONS = 5000  # tags; among fewer, quadratic time does not show
-_TOO_DEEP = "*>" * limits.PAGE_NESTING + "*"
+_TOO_DEEP = "*>" * limits.PAGE_NESTING + ":last-child"  # every level has one, and the others need not be tried
 _OPTION = re.compile(r"</?option\b[^<>]*>", re.IGNORECASE)
 _XHTML = re.compile(r"<\?xml|xhtml", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(?!(?:br|img|meta|link|input|hr|path)\b)(\w+)((?:\s[^<>]*)?)/>")
