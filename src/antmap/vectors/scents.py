@@ -35,7 +35,7 @@ class Space:
 
 def neighbour_count(pages: int) -> int:
     """More neighbours than a subject has pages would smear the subjects of a tiny pile together."""
-    return min(15, max(5, pages // 50), pages // 5)
+    return min(10, max(5, pages // 50), pages // 5)
 
 
 def build_space(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None = None) -> Space:
