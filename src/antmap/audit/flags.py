@@ -51,7 +51,8 @@ def judge(
 ) -> tuple[Verdicts, Floats]:
     """The verdicts on pages that have topics, and each one's cosine to its topic. A listing gets no flag."""
     count = len(pages)
-    assessment = model.assess(rows, pages.topic, is_fitted, links.is_isolated if links else np.zeros(count, bool))
+    is_isolated = links.is_isolated if links else np.zeros(count, bool)
+    assessment = model.assess(rows, pages.topic, is_fitted, is_isolated)
     filed = model.sections.of(pages)
     sections = np.where(filed < 0, links.sections, filed) if links else filed
     better, leads = model.sections.better_sections(rows.terms, sections, is_fitted & (filed >= 0))
@@ -59,6 +60,8 @@ def judge(
     is_content = ~pages.is_listing
     is_thin = model.thresholds.is_thin(pages.word_count) & is_content
     is_off_topic = (assessment.strangeness > 0) & is_content
+    if model.thresholds.is_linked:  # a few words on a linked page are too few to call it a stranger
+        is_off_topic &= ~is_thin | is_isolated
     # A page that says little, or fits nowhere, is no evidence against its section.
     fits_section = np.where(is_content & ~is_thin & ~is_off_topic, better, "")
     flags = objects([] for _ in range(count))

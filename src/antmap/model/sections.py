@@ -18,9 +18,9 @@ _MOST_SECTIONS = 500  # more are not a site's own sorting, but a folder for each
 _NEARLY_ALL = 0.9  # a folder with this share of a site's pages is the site, not a section
 _LEAST_AGREEMENT = 0.7  # below this, a site's sections are not by subject: they are years, say
 # How many times nearer a misfiled page is to another section. The more of a site's pages lean to other sections, as
-# where those are guides and references, the more it takes: 1.3 on a newspaper, and over 2 on a manual.
-_LEAST_LEAD = 1.15
-_LEAD_FOR_DISORDER = 3
+# where those are guides and references, the more it takes: 1.3 on a newspaper, and over 3 on a manual.
+_LEAST_LEAD = 1.25
+_LEAD_FOR_DISORDER = 14  # times the square of that share
 # It also fits its own section less, and the other no far less, than their pages usually do.
 _MOST_AT_HOME = 0.8
 _LEAST_ELSEWHERE = 0.5
@@ -94,7 +94,7 @@ class Sections:
             nearest, fits = Centres(sums).nearest(filed, labels)
             if (nearest == labels).mean() >= _LEAST_AGREEMENT:
                 disorder = (np.bincount(labels, nearest != labels) / np.bincount(labels)).mean()
-                leads[site] = _LEAST_LEAD + _LEAD_FOR_DISORDER * float(disorder)
+                leads[site] = _LEAST_LEAD + _LEAD_FOR_DISORDER * float(disorder) ** 2
                 usual_fits += [float(np.median(fits[own])) for own in members(labels)]
                 depths[site] = depth
                 sites += [site] * len(found)
