@@ -51,7 +51,8 @@ def consensus(cuts: list[Ints], starts: list[Ints]) -> Ints:
 
 
 def vote(space: Space, layouts: list[Ints], topics: int, seed: int) -> Ints:
-    """The colonies' cuts and some plain ones are each refined on the words, and then vote."""
+    """The colonies' cuts and some plain ones are each refined on the words, and the better half of them vote."""
     cuts = cut_grids(space.scents, layouts, topics, seed) + cut_scents(space.scents, topics, PLAIN_CUTS, seed)
     refined = map_threads(lambda cut: refine(space.rows, cut, sweeps=6), cuts)
-    return refine(space.rows, consensus(refined, refined[::4]))
+    best = sorted(refined, key=lambda cut: -cohesion(space.rows, cut))[: (len(refined) + 1) // 2]
+    return refine(space.rows, consensus(best, best[::2]))
