@@ -43,8 +43,7 @@ def test_approximate_neighbours_are_nearly_all_the_true_ones(monkeypatch):
 @pytest.mark.parametrize(
     "lowered",
     [
-        {"ants.regions._MOST_PAGES_AT_FIRST": 150},
-        {"ants.regions._MOST_PAGES_AT_FIRST": 150, "ants.regions._MOST_PAGES_SETTLED": 300},
+        {"ants.regions._MOST_PAGES_SETTLED": 300},
         {"vectors.lsi._MOST_ROWS": 200, "vectors.neighbours._MOST_EXACT": 200, "pipeline.subjects._MOST_VOTERS": 200},
         {"vectors.weights._MOST_ENTRIES": 1000, "text.terms._MOST_TOKENS_KEPT": 1000},
         {

@@ -48,13 +48,14 @@ def _step(start: int, speed: int, draw: float, side: int) -> int:
     return min(max(start + int(draw * (2 * speed + 1)) - speed, 0), side - 1)
 
 
-@kernel("void(f4[:, ::1], f4[:, ::1], i4[:, ::1], i8[::1], i8[::1], i8, i8, i8[::1], f4[:, ::1])")
+@kernel("void(f4[:, ::1], f4[:, ::1], i4[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8, i8[::1], f4[:, ::1])")
 def _visit_pages(
     probes: Floats,
     sums: Floats,
     neighbours: Ints,
     cells: Ints,
     occupants: Ints,
+    grounds: Ints,
     side: int,
     top_speed: int,
     order: Ints,
@@ -75,6 +76,8 @@ def _visit_pages(
                 around = cells[neighbours[page, int(draws[turn, 2 + look] * neighbours.shape[1])]]
             row = _step(around // side, speed, draws[turn, 4 + 2 * look], side)
             cell = row * side + _step(around % side, speed, draws[turn, 5 + 2 * look], side)
+            if grounds[cell] != grounds[home]:
+                continue
             gain = _density(probes, page, sums, cell) - density
             other = occupants[cell]
             if gain > 0 and other != _EMPTY:
@@ -96,19 +99,22 @@ def run_colony(
     random: np.random.Generator,
     schedule: Schedule = SORTING,
     start: Ints | None = None,
+    regions: Ints | None = None,
     watch: Callable[[Ints], None] | None = None,
-    margin: int = 0,
 ) -> Ints:
     """Sort pages on a square grid, and return the (x, y) of each. No two pages share a cell.
 
-    `scents` are unit vectors. The pages lie at random, or at `start` with a `margin` beyond them.
-    `watch` sees them before each epoch.
+    `scents` are unit vectors. The pages lie at random, or at `start`. With `regions`, each stays on the cells where
+    the pages of its region start. `watch` sees them before each epoch.
     """
     pages = len(scents)
-    side = max(grid_side(pages), 0 if start is None else int(start.max()) + 1 + margin)
+    side = grid_side(pages) if start is None else int(start.max()) + 1
     cells = random.choice(side * side, pages, replace=False) if start is None else start @ np.array([1, side])
     occupants = np.full(side * side, _EMPTY, np.int64)
     occupants[cells] = np.arange(pages)
+    grounds = np.full(side * side, _EMPTY, np.int64)
+    if regions is not None:
+        grounds[cells] = regions
     field = ScentField(scents, side)
     radii = np.geomspace(max(side * schedule.first_sight, 1), 1, schedule.epochs).round().astype(int).tolist()
     alphas = np.linspace(schedule.first_alpha, schedule.last_alpha, schedule.epochs).tolist()
@@ -123,5 +129,5 @@ def run_colony(
         order = random.permutation(pages)
         draws = random.random((pages, _DRAWS), np.float32)
         probes = field.probes(radius, alpha)
-        _visit_pages(probes, field.sums, neighbours, cells, occupants, side, 2 * radius + 1, order, draws)
+        _visit_pages(probes, field.sums, neighbours, cells, occupants, grounds, side, 2 * radius + 1, order, draws)
     return positions()

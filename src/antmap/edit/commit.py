@@ -5,6 +5,7 @@ import warnings
 from antmap.common.errors import AntmapWarning
 from antmap.pipeline.describe import Changed, describe
 from antmap.records.history import Change
+from antmap.report.colours import with_colours
 from antmap.store.state import State
 
 
@@ -16,4 +17,4 @@ def commit(state: State, change: Change, changed: Changed) -> State:
         if topic.is_renamed and topic.key not in left:
             message = f"topic {topic.number} has no page left, so the name {topic.name!r} is gone"
             warnings.warn(message, AntmapWarning, stacklevel=5)
-    return described.replace(history=[*state.history, change])
+    return with_colours(described).replace(history=[*state.history, change])

@@ -41,13 +41,16 @@ def merge(state: State, numbers: Sequence[int | str]) -> tuple[State, int]:
 
     named = [part for part in parts if part.is_renamed]
     merged = Topic(number, name=named[0].name, is_renamed=True) if named else Topic(number)
+    merged = replace(merged, colour=parts[0].colour)
     for part in named[1:]:
         if part.key not in new_keys:
             message = f"topic {part.number} is now part of {merged.name!r}, so the name {part.name!r} is gone"
             warnings.warn(message, AntmapWarning, stacklevel=3)
     others = [topic for topic in state.topics if topic.topic not in joined]
     subtopics = [
-        replace(topic, topic=number, subtopic=new_keys[topic.key][1]) for topic in state.topics if topic.key in new_keys
+        replace(topic, topic=number, subtopic=new_keys[topic.key][1], colour="")
+        for topic in state.topics
+        if topic.key in new_keys
     ]
 
     pages = state.pages

@@ -6,7 +6,7 @@ from scipy import sparse
 from antmap.ants.colony import Schedule, run_colony
 from antmap.ants.regions import lay_out_regions
 from antmap.ants.tidy import tidy
-from antmap.common.arrays import Floats, Ints, Sparse, largest_first, spread_sample, unit_rows
+from antmap.common.arrays import Floats, Ints, Sparse, largest_first, members, spread_sample, unit_rows
 from antmap.common.progress import silent
 from antmap.partition.kmeans import kmeans
 from antmap.pipeline.subjects import count_topics, find_topics
@@ -99,6 +99,7 @@ def lay_out_points(vectors: Floats, seed: int) -> Ints:
         )
         cells = run_colony(space.scents, space.neighbours, random, schedule)
         return tidy(cells, space.neighbours, np.zeros(len(cells), np.int64), random, _TIDYING_VISITS)
-    # Many small groups stand in for topics, so that a large input can be laid out from a sample.
-    groups = kmeans(space.scents, 200, random, steps=5)
-    return lay_out_regions(space.scents, space.neighbours, np.zeros(len(groups), np.int64), groups, random)
+    # Many small groups stand in for topics, so that the ants need only order the points within each.
+    groups = largest_first(kmeans(space.scents, 200, random, steps=5))
+    centres = unit_rows(np.array([space.scents[rows].mean(axis=0) for rows in members(groups)]))
+    return lay_out_regions(space.scents, space.neighbours, groups, groups, centres @ centres.T, random)

@@ -12,6 +12,7 @@ from antmap.pipeline import colony
 from antmap.pipeline.start import read_pile, start_state
 from antmap.reading.pile import Pile
 from antmap.records.film import Film
+from antmap.report.colours import with_colours
 from antmap.store.state import State
 from antmap.vectors.encoder import check_installed
 
@@ -39,9 +40,9 @@ def cluster_pile(
         check_animation(animate)
     with threads(jobs):
         state, terms = start_state(read_pile(pile, settings, jobs, progress), settings, progress, vectors)
-        state = group(state, terms.take, progress, film)
+        state = with_colours(group(state, terms.take, progress, film))
     if animate and film:
         check_animation(animate)
         film.pages.append(state.pages.cells)
-        write_file(animate, partial(write_animation, film, state.pages.topic), overwrite=True)
+        write_file(animate, partial(write_animation, film, state), overwrite=True)
     return state

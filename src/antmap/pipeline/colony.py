@@ -7,8 +7,9 @@ import numpy as np
 
 from antmap.ants.regions import lay_out_regions
 from antmap.ants.together import bring_together
-from antmap.common.arrays import Floats, Ints, largest_first, members, unit_rows
+from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample, unit_rows
 from antmap.common.progress import Progress
+from antmap.model.centres import group_sums
 from antmap.model.fitting import fit_vectoriser, leaves_of, shaping_pages
 from antmap.parallel import beside
 from antmap.pipeline.describe import AtHand
@@ -21,7 +22,10 @@ from antmap.sites.listings import NO_TOPIC, listed_topics
 from antmap.store.state import State
 from antmap.text.terms import Terms
 from antmap.vectors.neighbours import nearest_among
+from antmap.vectors.weights import document_frequencies, log_weighted, unit_length
 
+_PAGES_A_CENTRE = 1000  # know its direction well
+_NEXT_TO_NOTHING = 1e-6  # the weight of a word on one page; at 0 a page of such words would have no length
 _FEWEST_LISTINGS = 3  # for a topic of their own
 
 
@@ -91,10 +95,24 @@ def _with_all_pages(
     return grouping, guides
 
 
+def _likeness(state: State, topics: Ints) -> Floats:
+    """The cosines between the topics' words."""
+    index = state.index
+    sample = np.concatenate([pages[spread_sample(len(pages), _PAGES_A_CENTRE)] for pages in members(topics)])
+    frequencies = document_frequencies(index.counts)
+    # Unlike the topics, the map goes by all words that two pages share, since the common ones tell the field.
+    weights = np.where(frequencies > 1, np.log((1 + len(topics)) / np.maximum(frequencies, 1)), _NEXT_TO_NOTHING)
+    rows = unit_length(log_weighted(index.counts[sample], weights))
+    centres = unit_length(group_sums(rows, topics[sample], int(topics.max()) + 1))
+    likeness: Floats = (centres @ centres.T).toarray()
+    return likeness
+
+
 def _lay_out(state: State, scents: Floats, neighbours: Ints, grouping: Grouping, film: Film | None) -> Ints:
     random = np.random.default_rng([state.settings.seed, COLONIES])
+    likeness = _likeness(state, grouping.topics)
     watch = film.pages.append if film else None
-    cells = lay_out_regions(scents, neighbours, grouping.topics, grouping.subtopics, random, watch)
+    cells = lay_out_regions(scents, neighbours, grouping.topics, grouping.subtopics, likeness, random, watch)
     is_translation = state.pages.translation_of != ""
     if is_translation.any():
         _, leaves = leaves_of(state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics))

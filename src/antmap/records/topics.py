@@ -27,6 +27,7 @@ class Topic:
     links_inside: int = 0  # from its pages to others of its pages
     links_outside: int = 0  # from its pages to other pages of the atlas
     orphans: int = 0  # its pages to which no page links
+    colour: str = ""  # on the maps, as "#4477aa"; a subtopic has none, and is drawn in a shade of its topic's
 
     @property
     def number(self) -> str:

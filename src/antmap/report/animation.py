@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from antmap.common.arrays import Ints
 from antmap.common.errors import AntmapError, UsageError
 from antmap.records.film import Film
 from antmap.report.figure import draw_tiles
-from antmap.report.layout import NO_REGION, region_colours, to_grid
+from antmap.report.layout import NO_REGION
+from antmap.store.state import State
 
 _MARK = b"made by antmap"
 _PIXELS = 480  # keeps the file small enough for a README
@@ -16,13 +16,13 @@ _ANT = "#000000"
 _FRAME_MILLISECONDS = 90  # so that a whole run plays in about five seconds
 
 
-def write_animation(film: Film, topics: Ints, path: Path) -> None:
-    colours = region_colours(to_grid(film.pages[-1], topics))
+def write_animation(film: Film, state: State, path: Path) -> None:
+    colours = [topic.colour for topic in state.main_topics]
     side = max(int(cells.max()) for cells in film.pages + film.ants) + 1
     frames = []
     for number, cells in enumerate(film.pages):
         grid = np.full((side + 2, side + 2), NO_REGION)
-        grid[cells[:, 1] + 1, cells[:, 0] + 1] = topics
+        grid[cells[:, 1] + 1, cells[:, 0] + 1] = state.pages.topic
         for ants in film.ants[number : number + 1]:
             grid[ants[:, 1] + 1, ants[:, 0] + 1] = len(colours)
         frames.append(draw_tiles(grid, [*colours, _ANT], max(_PIXELS // side, 1)))

@@ -9,9 +9,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from antmap.common.arrays import factorise
 from antmap.evaluation.experiment import Experiment, Trial
+from antmap.report.colours import nth_colour
 from antmap.report.figure import INK, PAPER, draw_tiles
 from antmap.report.fonts import font_for, load_font
-from antmap.report.layout import nth_colour, to_grid
+from antmap.report.layout import to_grid
 from antmap.report.tables import write_csv
 
 FILES = ("sweep.csv", "runs.csv", "grids.png", "runs.png")

@@ -1,8 +1,8 @@
 """map.png: a tile for each page, and each topic's name on its region."""
 
-import math
 import textwrap
 import warnings
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,8 +12,10 @@ from PIL import Image, ImageColor, ImageDraw, ImageFilter
 from antmap.common.arrays import Ints
 from antmap.common.errors import AntmapWarning
 from antmap.common.wording import counted
+from antmap.records.topics import Topic
+from antmap.report.colours import TOPIC_COLOURS
 from antmap.report.fonts import font_for, load_font
-from antmap.report.layout import NO_REGION, Layout
+from antmap.report.layout import NO_REGION, Layout, to_grid
 from antmap.store.state import State
 
 Box: TypeAlias = tuple[float, float, float, float]
@@ -29,6 +31,9 @@ _MAP_WIDTH = 1400
 _MARGIN = 45
 _LARGEST_TILE = 90
 _FONT_SIZES = (30, 26, 22, 19, 16, 14)
+# The share of a name that lies on its own island. Its corners may reach into the sea, and the smallest letters' ends.
+_LEAST_ON_LAND = 0.8
+_LEAST_ON_LAND_IF_SMALL = 0.5
 _LEGEND_ROWS = 30  # as many as can be read at the slide's height
 _TILE_SHADES = 4  # for smooth corners; they share a GIF's 256 colours with the topics
 _MOST_COLOURS = 256 // _TILE_SHADES - 1
@@ -36,7 +41,7 @@ _MOST_COLOURS = 256 // _TILE_SHADES - 1
 
 def draw_tiles(grid: Ints, colours: list[str], tile: int) -> Image.Image:
     """Each cell of a grid of labels as a rounded square of `tile` pixels, in a palette image."""
-    distinct = list(dict.fromkeys(colours))[:_MOST_COLOURS]
+    distinct = sorted(dict.fromkeys(colours), key=lambda colour: colour not in TOPIC_COLOURS)[:_MOST_COLOURS]
     inks = np.array([PAPER, *map(ImageColor.getrgb, distinct)])
     nearest = np.abs(np.array(list(map(ImageColor.getrgb, colours)))[:, None] - inks[1:]).sum(axis=2).argmin(axis=1)
     numbers = np.append(nearest + 1, 0).astype(np.uint8)[grid]
@@ -89,58 +94,105 @@ def write_figure(state: State, layout: Layout, path: Path) -> None:
     names = {place: state.topics[place].name for place in places}
     lacking = [place for place in places if font_for(names[place]) is None]
     names |= {place: f"Topic {state.topics[place].topic}" for place in lacking}
-    taken: list[Box] = []
+    islands = _Islands(to_grid(layout.cells, layout.topics), scale, corner)
+    owners = {place: owner for owner, place in enumerate(sorted(places))}
     for place in places:
+        topic = state.topics[place]
         x, y = (layout.anchors[place] + 0.5) * scale + corner
-        _draw_name(image, names[place], (x, y), math.sqrt(state.topics[place].pages) * scale, taken)
-    _draw_legend(image, [(names[place], state.topics[place].pages, layout.colours[place]) for place in places])
+        _draw_name(image, islands, owners[place], _wordings(names[place], topic), (x, y))
+    _draw_legend(
+        image,
+        [
+            (state.topics[place].number, names[place], state.topics[place].pages, layout.colours[place])
+            for place in places
+        ],
+    )
     image.save(path, compress_level=1)
     if lacking:
         message = f"{path.name}: no installed font can draw {len(lacking)} of the names; install Noto Sans"
         warnings.warn(message, AntmapWarning, stacklevel=1)
 
 
-def _draw_legend(image: Image.Image, rows: list[tuple[str, int, str]]) -> None:
+def _draw_legend(image: Image.Image, rows: list[tuple[str, str, int, str]]) -> None:
     pen = ImageDraw.Draw(image)
     left = _MAP_WIDTH + _MARGIN
     right = image.width - _MARGIN
     plain = font_for("0") or ""
-    pages = sum(count for _, count, _ in rows)
+    pages = sum(count for _, _, count, _ in rows)
     heading = f"{counted(pages, 'page')} in {counted(len(rows), 'topic')}"
     pen.text((left, 80), heading, INK, load_font(plain, 34), anchor="ls")
     if len(rows) > _LEGEND_ROWS:
         rest = rows[_LEGEND_ROWS - 1 :]
-        rows = [*rows[: _LEGEND_ROWS - 1], (f"and {len(rest):,} more", sum(count for _, count, _ in rest), "#cccccc")]
+        rows = [
+            *rows[: _LEGEND_ROWS - 1],
+            ("", f"and {len(rest):,} more", sum(count for _, _, count, _ in rest), "#cccccc"),
+        ]
     step = min((image.height - 150) // len(rows), 52)
     size = 22 if step > 40 else 19
-    for number, (name, count, colour) in enumerate(rows):
-        y = 135 + number * step
+    for row, (number, name, count, colour) in enumerate(rows):
+        y = 135 + row * step
         font = load_font(font_for(name) or "", size)
-        while font.getlength(name) > right - left - 130:
+        while font.getlength(name) > right - left - 160:
             name = name.removesuffix("...")[:-1] + "..."
         pen.rounded_rectangle((left, y - 10, left + 20, y + 10), 5, colour)
-        pen.text((left + 34, y), name, INK, font, anchor="lm")
+        pen.text((left + 54, y), number, _FAINT, load_font(plain, size), anchor="rm")
+        pen.text((left + 66, y), name, INK, font, anchor="lm")
         pen.text((right, y), f"{count:,}", _FAINT, load_font(plain, size), anchor="rm")
 
 
-def _draw_name(image: Image.Image, name: str, centre: tuple[float, float], width: float, taken: list[Box]) -> None:
-    """Draw a name as large as suits a region of this width, where it covers no other. Shorten it if need be."""
-    file = font_for(name) or ""
-    phrases = [line for phrase in name.split(", ") for line in textwrap.wrap(phrase, 20)][:4]
-    fitting = [size for size in _FONT_SIZES if size <= max(width / 5, _FONT_SIZES[3])]
-    attempts = [(size, phrases) for size in fitting[:-1]] + [(size, phrases[:1]) for size in _FONT_SIZES[-2:]]
-    for size, lines in attempts:
-        font = load_font(file, size)
-        half_width = max(map(font.getlength, lines)) / 2 + 4
+@dataclass(frozen=True)
+class _Islands:
+    """Where in the picture the topics lie, and the names that are drawn so far."""
+
+    grid: Ints  # of topics
+    scale: float
+    corner: tuple[int, int]
+    taken: list[Box] = field(default_factory=list)
+
+    def have_room(self, owner: int, box: Box, least_on_land: float) -> bool:
+        columns = np.floor((np.linspace(box[0], box[2], 24) - self.corner[0]) / self.scale).astype(int)
+        rows = np.floor((np.linspace(box[1], box[3], 8) - self.corner[1]) / self.scale).astype(int)
+        height, width = self.grid.shape
+        under = self.grid[np.ix_(rows[(rows >= 0) & (rows < height)], columns[(columns >= 0) & (columns < width)])]
+        return bool(
+            (under == owner).sum() >= least_on_land * len(rows) * len(columns)
+            and np.isin(under, [owner, NO_REGION]).all()
+            and not any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in self.taken)
+        )
+
+
+def _wordings(name: str, topic: Topic) -> list[tuple[int, list[str]]]:
+    """Sizes and lines, from the whole name in large letters down to its first phrase, and at last the number."""
+    phrases = name.split(", ")
+    wordings = []
+    for count in range(len(phrases), 0, -1):
+        for size in _FONT_SIZES if count == 1 else _FONT_SIZES[:-1]:
+            for letters in 22, 14, 8:
+                lines = [
+                    line for part in phrases[:count] for line in textwrap.wrap(part, letters, break_long_words=False)
+                ]
+                wordings.append((size, lines))
+    return [*wordings, (_FONT_SIZES[-1], [topic.number])]
+
+
+def _draw_name(
+    image: Image.Image,
+    islands: _Islands,
+    owner: int,
+    wordings: list[tuple[int, list[str]]],
+    centre: tuple[float, float],
+) -> None:
+    """Draw the first wording for which the island has room."""
+    x, y = centre
+    for size, lines in wordings:
+        file = font_for(" ".join(lines)) or ""
+        half_width = max(map(load_font(file, size).getlength, lines)) / 2 + 2
         half_height = 0.6 * size * len(lines) + 2
-        for right, down in (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (0, -2), (0, 2):
-            x = min(max(centre[0] + right * width / 4, half_width), _MAP_WIDTH - half_width)
-            y = centre[1] + down * width / 5
-            box = x - half_width, y - half_height, x + half_width, y + half_height
-            if not any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in taken):
-                taken.append(box)
-                _stamp(image, lines, file, size, box)
-                return
+        box = x - half_width, y - half_height, x + half_width, y + half_height
+        if islands.have_room(owner, box, _LEAST_ON_LAND_IF_SMALL if size == _FONT_SIZES[-1] else _LEAST_ON_LAND):
+            islands.taken.append(box)
+            _stamp(image, lines, file, size, box)
+            return
 
 
 def _stamp(image: Image.Image, lines: list[str], file: str, size: int, box: Box) -> None:

@@ -5,16 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from antmap.common.arrays import Floats, Ints, members
+from antmap.report.colours import with_colours
 from antmap.store.state import State
 
 NO_REGION = -1
-# Paul Tol's and Okabe and Ito's hues, which readers with the common kinds of colour blindness can tell apart.
-PALETTE = (
-    *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377"),
-    *("#ee7733", "#44aa99", "#8877cc", "#999933", "#cc99bb", "#997755"),
-)
 _SHADES = (0, 0.2, -0.1, 0.32, 0.1)  # how much lighter each subtopic is, in turn, so that those in a row differ
-_NEIGHBOUR_CELLS = 4  # regions with so narrow a sea between them look like neighbours
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
 
 
@@ -40,7 +35,7 @@ def lay_out(state: State) -> Layout:
         [places[key] for key in zip(state.pages.topic.tolist(), state.pages.subtopic.tolist(), strict=True)]
     )
     topics = parents[regions]
-    hues = region_colours(to_grid(cells, topics))
+    hues = [topic.colour for topic in with_colours(state).main_topics]  # format 1 stored none
     colours = [
         _shade(hues[parent], topic.subtopic) for topic, parent in zip(state.topics, parents.tolist(), strict=True)
     ]
@@ -82,28 +77,3 @@ def anchors(cells: Ints, labels: Ints) -> Floats:
             is_near = np.abs(own - own[depths.argmax()]).max(axis=1) <= np.sqrt(len(pages))
             found[label] = own[is_near & (depths >= 0.7 * depths.max())].mean(axis=0)
     return found
-
-
-def region_colours(grid: Ints) -> list[str]:
-    """A colour for each label. Regions that touch never share one, and those that are near seldom do."""
-    count = int(grid.max()) + 1
-    contact = np.zeros((count, count))
-    for reach in range(_NEIGHBOUR_CELLS):
-        around = _shifted(grid)
-        for seen in around:
-            meets = (grid != seen) & (grid != NO_REGION) & (seen != NO_REGION)
-            np.add.at(contact, (grid[meets], seen[meets]), 1e-4**reach)
-        grid = np.where(grid == NO_REGION, np.max(around, axis=0), grid)
-    chosen: list[int] = []
-    for label in range(count):
-        size = max(len(PALETTE), max(chosen, default=0) + 1)
-        clash = np.bincount(chosen, contact[label, :label], size) if chosen else np.zeros(size)
-        best = int(np.lexsort((np.bincount(chosen, minlength=size) if chosen else clash, clash))[0])
-        chosen.append(best if clash[best] < 1 else size)
-    return [nth_colour(number) for number in chosen]
-
-
-def nth_colour(number: int) -> str:
-    """Past its end the palette starts again, darker each time."""
-    turn, place = divmod(number, len(PALETTE))
-    return "#" + bytes(round(channel * 0.75**turn) for channel in bytes.fromhex(PALETTE[place][1:])).hex()

@@ -18,7 +18,8 @@ from typing import Any
 import numpy as np
 
 from antmap.records.kept import kept_headings
-from antmap.report.layout import PALETTE, Layout, lay_out
+from antmap.report.colours import PALETTE
+from antmap.report.layout import Layout, lay_out
 from antmap.report.links import page_links
 from antmap.store.state import State
 

@@ -26,7 +26,7 @@ CREATE TABLE page_data (
 );
 CREATE TABLE topics (
     topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
-    is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER
+    is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER, colour TEXT
 );
 CREATE VIEW pages AS
     SELECT page_data.*, main.name AS topic_name, coalesce(part.name, '') AS subtopic_name FROM page_data
@@ -51,7 +51,7 @@ INSERT INTO page_data SELECT
     rowid, id, url, title, topic, subtopic, confidence, x, y, language, date, word_count, duplicate_of, flags,
     source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0,
     site_of(url, source), '', 'content', '', '', 0 FROM old_pages;
-INSERT INTO topics SELECT * FROM old_topics ORDER BY rowid;
+INSERT INTO topics SELECT *, '' FROM old_topics ORDER BY rowid;
 INSERT INTO skipped SELECT *, 0, '', '' FROM old_skipped ORDER BY rowid;
 INSERT INTO link_suggestions SELECT * FROM old_link_suggestions ORDER BY rowid;
 INSERT INTO arrays SELECT
