@@ -2,23 +2,25 @@
 
 import numpy as np
 
-from antmap.common.arrays import Floats
+from antmap.common.arrays import Floats, Ints
 from antmap.common.kernel import kernel
 
-ASPECT = 1.25  # of the land's width to its height, as screens and slides have it
+ASPECT = 1.45  # of the land's width to its height: it suits screens, and leaves unlike topics room to be far apart
 
 _STEPS = 240
+_FEWEST_STEPS = 10
+_MOST_MOVES = 30_000_000  # of one start; hundreds of topics get fewer steps
 _MOST_STARTS = 48
 _PAIRS_IN_ALL = 40_000  # of all starts together; bounds the time, so many topics get few starts
 _LOOSENESS = 1.12  # discs cannot fill a plane, and need this much more room than their areas
 
 
-@kernel("void(f8[:, ::1], f8[:, ::1], f8[::1], f8[::1])", exact=True)
-def _settle(places: Floats, wanted: Floats, radii: Floats, reach: Floats) -> None:
+@kernel("void(f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], i8)", exact=True)
+def _settle(places: Floats, wanted: Floats, radii: Floats, reach: Floats, steps: int) -> None:
     """Pairs are drawn to their `wanted` distance. At first discs pass through each other; in the end they do not."""
     count = len(places)
-    for step in range(_STEPS):
-        progress = step / _STEPS
+    for step in range(steps):
+        progress = step / steps
         pull = min(0.9 * (1 - progress) ** 2 + 0.1, 1) * 2 / count
         push = 0.5 * min(max(3 * progress - 0.6, 0), 1)
         for one in range(count):
@@ -66,6 +68,23 @@ def place_topics(unlikeness: Floats, shares: Floats) -> list[Floats]:
     arrangements = []
     for _ in range(int(np.clip(_PAIRS_IN_ALL // count**2, 1, _MOST_STARTS))):
         places = random.uniform(-1, 1, (count, 2)) * reach
-        _settle(places, wanted, radii, reach)
+        _settle(places, wanted, radii, reach, int(np.clip(_MOST_MOVES // count**2, _FEWEST_STEPS, _STEPS)))
         arrangements.append(places)
     return sorted(arrangements, key=lambda places: -faithfulness(places, unlikeness))
+
+
+def divide(places: Floats, plan: Floats, sizes: Ints) -> Ints:
+    """Which part each of these cells goes to. They are halved across their longer side, and the parts by `plan`."""
+    owners = np.zeros(len(places), np.int64)
+    waiting = [(np.arange(len(places)), np.arange(len(sizes)))]
+    for cells, parts in waiting:
+        if len(parts) == 1:
+            owners[cells] = parts[0]
+            continue
+        axis = places[cells].std(axis=0).argmax()
+        parts = parts[np.argsort(plan[parts, axis], kind="stable")]
+        cells = cells[np.argsort(places[cells, axis], kind="stable")]
+        ends = np.cumsum(sizes[parts])
+        last = int(np.abs(ends[:-1] - ends[-1] / 2).argmin())
+        waiting += [(cells[: ends[last]], parts[: last + 1]), (cells[ends[last] :], parts[last + 1 :])]
+    return owners

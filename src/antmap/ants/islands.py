@@ -3,24 +3,29 @@
 Territories are the cells of a power diagram, which are convex. A smooth warp then bends their straight borders.
 """
 
+import heapq
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.ants.geography import ASPECT, faithfulness, pair_ranks, place_topics
+from antmap.ants.geography import ASPECT, divide, faithfulness, pair_ranks, place_topics
 from antmap.common.arrays import Floats, Ints, members
+from antmap.common.kernel import kernel
 from antmap.vectors.neighbours import nearest_among
 
 _STRAIT = 3.0  # cells from a page to the nearest of another topic, so that its five nearest are of its own
 _WIDEST_SEA = 0.035  # of the land's side, which the most unlike neighbours have between them on top of that
-_ROUNDNESS = 4  # the power of the land's outline: 2 is an ellipse, and more is nearer to a rectangle
+_ROOMY_TOPICS = 20  # between more, the seas shrink as the islands do
+_ROUNDNESS = 5  # the power of the land's outline: 2 is an ellipse, and more is nearer to a rectangle
 _SURVEY_POINTS = 2500  # on which areas are measured
-_POINTS_A_TOPIC = 40
+_POINTS_A_TOPIC = 25
 _SURVEY_STEPS = 40
-_ARRANGEMENTS = 3  # that are tried on the land, for a few dozen topics at most
+_ARRANGEMENTS = 8  # that are tried on the land, for a few dozen topics at most
 _FEW_TOPICS = 60
-_GROWTH = 1.025  # of the grid's side, each time that some island lacks room
+_WEIGHT_STEP = 0.3  # for each unit of area that a territory lacks; more would overshoot
+_GROWTH = 1.02  # of the grid's side, each time that some island lacks room
+_SPARE = 1.1  # times the cells that an island needs; without a choice it would be ragged
 _WARP = 0.022  # of the land's side; more would fold it
 _CORNER = 0.2  # the share of an island's radius over which its corners are rounded
 
@@ -31,18 +36,50 @@ class Island:
     places: Floats  # the same cells in warped coordinates, in which a straight cut looks natural
 
 
+@dataclass(frozen=True)
+class _Territory:
+    """The cells of one topic's part of the land that are far enough from the other parts."""
+
+    cells: Ints
+    places: Floats
+    to_shores: Floats  # (cells, its nearest borders): how far each is from where the sea should begin
+
+    def island(self, size: int) -> Island:
+        """Its deepest cells that hang together. They may be fewer than `size`."""
+        softness = _CORNER * math.sqrt(size / math.pi)
+        shallowness = np.logaddexp.reduce(-self.to_shores / softness, axis=1)
+        cells = np.ascontiguousarray(self.cells - self.cells.min(axis=0) + 1)
+        grid = np.full(cells.max(axis=0) + 2, -1)
+        grid[cells[:, 0], cells[:, 1]] = np.arange(len(cells))
+        chosen = _flood(grid, cells, shallowness, size)
+        return Island(self.cells[chosen], self.places[chosen])
+
+
+@kernel("i8[::1](i8[:, ::1], i8[:, ::1], f8[::1], i8)", exact=True)
+def _flood(grid: Ints, cells: Ints, shallowness: Floats, size: int) -> Ints:
+    """From the deepest cell on, always to the deepest that borders on those taken. `grid` is used up."""
+    first = int(shallowness.argmin())
+    grid[cells[first, 0], cells[first, 1]] = -1
+    coast = [(shallowness[first], first)]
+    taken = np.empty(size, np.int64)
+    count = 0
+    while len(coast) > 0 and count < size:
+        _, cell = heapq.heappop(coast)
+        taken[count] = cell
+        count += 1
+        for right, down in (0, 1), (1, 0), (0, -1), (-1, 0):
+            x, y = cells[cell, 0] + right, cells[cell, 1] + down
+            if grid[x, y] >= 0:
+                heapq.heappush(coast, (shallowness[grid[x, y]], grid[x, y]))
+                grid[x, y] = -1
+    return taken[:count].copy()
+
+
 def _inland(points: Floats) -> Floats:
     """How far each point is from the outline of a land of area 1, or a little more; below 0 outside it."""
     reach = np.sqrt([ASPECT, 1 / ASPECT]) / 2 * 1.04
     depths: Floats = (1 - (np.abs(points / reach) ** _ROUNDNESS).sum(axis=1) ** (1 / _ROUNDNESS)) * reach.mean()
     return depths
-
-
-def _grid(side: float) -> tuple[Ints, Floats]:
-    """The cells of a grid on which the land has about `side` squared cells, and where each lies on the land."""
-    width, height = (np.sqrt([ASPECT, 1 / ASPECT]) * side * 1.14).astype(int) + 2
-    cells = np.indices((width, height)).reshape(2, -1).T
-    return cells, (cells - np.array([width - 1, height - 1]) / 2) / side
 
 
 def _warped(points: Floats) -> Floats:
@@ -51,6 +88,13 @@ def _warped(points: Floats) -> Floats:
     down = np.sin(8 * x + 4) + 0.6 * np.sin(19 * x - 9 * y + 2) + 0.25 * np.sin(41 * x + 15 * y)
     warped: Floats = points + _WARP * np.column_stack([right, down])
     return warped
+
+
+def _grid(side: float) -> tuple[Ints, Floats]:
+    """The cells of a grid on which the land has about `side` squared cells, and where each lies on the land."""
+    width, height = (np.sqrt([ASPECT, 1 / ASPECT]) * side * 1.14).astype(int) + 2
+    cells = np.indices((width, height)).reshape(2, -1).T
+    return cells, _warped((cells - np.array([width - 1, height - 1]) / 2) / side)
 
 
 def _nearest(points: Floats, centres: Floats, weights: Floats, count: int) -> tuple[Ints, Floats]:
@@ -63,54 +107,59 @@ def _survey(centres: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """Centres and weights that give each territory its share of the land, and a compact shape."""
     _, points = _grid(math.sqrt(max(_SURVEY_POINTS, _POINTS_A_TOPIC * len(shares))))
     points = points[_inland(points) > 0]
+    if len(shares) > _FEW_TOPICS:  # so many discs are left overlapping, and some would get no land
+        parts = members(divide(points, centres, np.maximum(shares * (len(points) - len(shares)), 1).astype(int)))
+        centres = np.array([points[part].mean(axis=0) for part in parts])
     centres = centres.copy()
     weights = shares / np.pi
     for step in range(_SURVEY_STEPS):
         owners = _nearest(points, centres, weights, 1)[0][:, 0]
         sizes = np.bincount(owners, minlength=len(shares))
-        weights = weights + 0.3 * (shares - sizes / len(points))
+        weights = weights + _WEIGHT_STEP * (shares - sizes / len(points))
         if step < 0.7 * _SURVEY_STEPS:  # the last steps only make the areas right
             sums = np.column_stack([np.bincount(owners, axis, len(shares)) for axis in points.T])
             centres[sizes > 0] += 0.5 * (sums[sizes > 0] / sizes[sizes > 0, None] - centres[sizes > 0])
     return centres, weights
 
 
-def _islands(side: float, centres: Floats, weights: Floats, sizes: Ints, seas: Floats) -> list[Island] | None:
-    """The deepest cells of each territory; None if one has too few that are far enough from the others."""
+def _territories(side: float, centres: Floats, weights: Floats, seas: Floats) -> list[_Territory]:
     cells, points = _grid(side)
-    points = _warped(points)
     near, powers = _nearest(points, centres, weights, 4)
     owners = near[:, :1]
     apart = np.linalg.norm(centres[near[:, 1:]] - centres[owners], axis=2)
     to_borders = (powers[:, :1] - powers[:, 1:]) / np.maximum(apart, 1e-9) * side
+    to_outline = _inland(points) * side + _STRAIT / 2
     has_room = to_borders.min(axis=1, initial=np.inf) >= _STRAIT / 2
-    to_shores = np.column_stack(
-        [to_borders - seas[owners, near[:, 1:]] * side / 2, _inland(points) * side + _STRAIT / 2]
-    )
-    islands = []
-    for topic, own in enumerate(members(owners[:, 0], len(sizes))):
-        own = own[has_room[own]]
-        if len(own) < sizes[topic]:
-            return None
-        softness = _CORNER * math.sqrt(sizes[topic] / math.pi)
-        shallowness = np.logaddexp.reduce(-to_shores[own] / softness, axis=1)
-        chosen = own[np.argsort(shallowness, kind="stable")[: sizes[topic]]]
-        islands.append(Island(cells[chosen], points[chosen]))
-    return islands
+    to_shores = np.column_stack([to_borders - seas[owners, near[:, 1:]] * side / 2, to_outline])
+    usable = [own[has_room[own]] for own in members(owners[:, 0], len(centres))]
+    return [_Territory(cells[own], points[own], to_shores[own]) for own in usable]
 
 
 def raise_islands(likeness: Floats, sizes: Ints) -> list[Island]:
     """An island for each topic, from the cosines between the topics and their numbers of pages."""
     unlikeness = pair_ranks(-likeness)
-    sea = _WIDEST_SEA * math.sqrt(sizes.sum()) / 2
+    widest_sea = _WIDEST_SEA * min(math.sqrt(_ROOMY_TOPICS / len(sizes)), 1)
+    sea = widest_sea * math.sqrt(sizes.sum()) / 2
     areas = (np.sqrt(sizes) + _STRAIT + sea) ** 2
     shares = areas / areas.sum()
     tried = place_topics(unlikeness, shares)[: _ARRANGEMENTS if len(sizes) <= _FEW_TOPICS else 1]
     surveys = [_survey(centres, shares) for centres in tried]
     centres, weights = max(surveys, key=lambda survey: faithfulness(survey[0], unlikeness))
     side = 0.95 * math.sqrt(areas.sum())
-    while not (islands := _islands(side, centres, weights, sizes, _WIDEST_SEA * unlikeness)):
+    # A border moves by the change of a weight over twice the distance between the two centres.
+    rivals = _nearest(centres, centres, weights, 3)[0]
+    spacing = np.linalg.norm(centres[rivals] - centres[:, None], axis=2).max(axis=1)
+    urgency = np.ones(len(sizes))
+    while True:
+        territories = _territories(side, centres, weights, widest_sea * unlikeness)
+        room = np.array([len(territory.cells) for territory in territories])
+        if (room >= _SPARE * sizes).all():
+            islands = [territory.island(size) for territory, size in zip(territories, sizes.tolist(), strict=True)]
+            if sum(len(island.cells) for island in islands) == sizes.sum():
+                return islands
+        too_narrow = np.maximum(np.sqrt(_SPARE * sizes) - np.sqrt(room), 0)  # by so many cells
+        urgency = np.where(room == 0, 1.5 * urgency, 1)  # with no room at all, it may lack any amount
+        weights = weights + urgency * spacing * (too_narrow + (too_narrow > 0) / 2) / side
         side *= _GROWTH
-        if side > 1.5 * math.sqrt(areas.sum()):  # a territory was squeezed out; without weights none can be
+        if side > 2 * math.sqrt(areas.sum()):  # a territory was squeezed out; without weights none can be
             weights = weights / 2
-    return islands

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from antmap.ants.colony import Schedule, run_colony
+from antmap.ants.geography import divide
 from antmap.ants.islands import Island, raise_islands
 from antmap.ants.tidy import tidy
 from antmap.common.arrays import Floats, Ints, members
@@ -27,23 +28,6 @@ def _plan(scents: Floats, pulls: Floats) -> Floats:
     return turned
 
 
-def _divide(places: Floats, plan: Floats, sizes: Ints) -> Ints:
-    """Which part each of these cells goes to. They are halved across their longer side, and the parts by `plan`."""
-    owners = np.zeros(len(places), np.int64)
-    waiting = [(np.arange(len(places)), np.arange(len(sizes)))]
-    for cells, parts in waiting:
-        if len(parts) == 1:
-            owners[cells] = parts[0]
-            continue
-        axis = places[cells].std(axis=0).argmax()
-        parts = parts[np.argsort(plan[parts, axis], kind="stable")]
-        cells = cells[np.argsort(places[cells, axis], kind="stable")]
-        ends = np.cumsum(sizes[parts])
-        last = int(np.abs(ends[:-1] - ends[-1] / 2).argmin())
-        waiting += [(cells[: ends[last]], parts[: last + 1]), (cells[ends[last] :], parts[last + 1 :])]
-    return owners
-
-
 def _in_columns(points: Floats | Ints) -> Ints:
     """An order that runs down each of some columns of equal size. Two sets in this order pair off place by place."""
     columns = np.argsort(np.argsort(points[:, 0], kind="stable")) // math.isqrt(len(points))
@@ -54,7 +38,7 @@ def _land_pages(island: Island, scents: Floats, pulls: Floats, subtopics: Ints) 
     """A cell for each page of one topic."""
     parts = members(np.unique(subtopics, return_inverse=True)[1])
     means = [np.array([values[pages].mean(axis=0) for pages in parts]) for values in (scents, pulls)]
-    owners = _divide(island.places, _plan(*means), np.array(list(map(len, parts))))
+    owners = divide(island.places, _plan(*means), np.array(list(map(len, parts))))
     cells = np.empty_like(island.cells)
     for pages, region in zip(parts, members(owners), strict=True):
         own = island.cells[region]

@@ -19,6 +19,10 @@ _CUTS = 10  # for each number; their 45 pairs measure its stability
 # Differences of merit. Smaller ones are taken for chance.
 _CLEAR_RISE = 0.04
 _NEAR_TIE = 0.03
+# Halves of noisy texts look far apart in their words. A large pile gets so few topics only if neighbours agree.
+_HANDFUL = 3
+_LARGE_PILE = 1000
+_CLEAN_SPLIT = 0.75  # of the highest possible modularity; two newsgroups have 0.96, and halves of all twenty 0.64
 _SHARP = 0.6  # a page's lead over the next group, as a share of its fit; eras of release notes have under 0.5
 _FEWEST_TO_TEST = 40  # pages; among fewer, real structure would fail the test
 
@@ -66,6 +70,10 @@ def choose_number(space: Space, on_done: Callable[[int, int], None], least: int 
         return _merits(measures)
 
     merits = judge(_USUAL) if least <= _USUAL[0] else judge((least, *_USUAL))
+    best = max(merits, key=merits.__getitem__)
+    is_blurred = measures[best][0] < _CLEAN_SPLIT * (1 - 1 / best)
+    if best <= _HANDFUL and is_blurred and len(space.scents) >= _LARGE_PILE:
+        return choose_number(space, on_done, _HANDFUL + 1)
     # More than a few dozen topics are tried only for as long as each step is clearly better than the last.
     for before, last, number in zip((*_USUAL[-2:], *_MANY), (_USUAL[-1], *_MANY), _MANY, strict=False):
         if last not in merits or merits[last] < max(merits[before] + _CLEAR_RISE, *merits.values()):

@@ -27,7 +27,7 @@ _SEA = (226, 236, 242)
 _SHALLOWS = (246, 247, 241)
 _FAINT = (110, 116, 126)
 _SIZE = 2080, 1170  # a slide
-_MAP_WIDTH = 1400
+_MAP_WIDTH = 1500
 _MARGIN = 45
 _LARGEST_TILE = 90
 _FONT_SIZES = (30, 26, 22, 19, 16, 14)
@@ -109,7 +109,9 @@ def write_figure(state: State, layout: Layout, path: Path) -> None:
     )
     image.save(path, compress_level=1)
     if lacking:
-        message = f"{path.name}: no installed font can draw {len(lacking)} of the names; install Noto Sans"
+        message = (
+            f"{path.name}: no installed font can draw {len(lacking)} of the names; install Noto Sans, or Noto Sans CJK"
+        )
         warnings.warn(message, AntmapWarning, stacklevel=1)
 
 
