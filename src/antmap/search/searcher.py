@@ -1,17 +1,20 @@
-"""Similarity search, by words and by meaning."""
+"""Ranking pages for a query, by words, titles, phrases and meaning; or by their likeness to a page."""
 
-import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, unit_rows
-from antmap.common.errors import AntmapError, AntmapWarning, UsageError
+from antmap.common.arrays import Floats, Ints, Sparse, unit_rows
+from antmap.common.errors import AntmapError, AntmapWarning
+from antmap.search.bm25 import Bm25
+from antmap.search.query import parse_query
+from antmap.search.rerank import Reranker
+from antmap.search.titles import Titles
 from antmap.store.state import State
-from antmap.text.pieces import words_in
-from antmap.text.stems import term_rules
 from antmap.vectors.encoder import Encoder, load_encoder
 from antmap.vectors.weights import full_rows, idf
 
@@ -19,6 +22,13 @@ _FEEDBACK_PAGES = 10  # the usual number for pseudo-relevance feedback
 _TERMS_OF_A_PAGE = 60  # its weightiest; the others cost time and barely change the order
 _WORDS_SHARE = 0.6  # more than half, so that a page with the very words comes before one that is only like them
 _LEAST_SCORE = 0.1  # for a page that has none of the words; below it, likeness is noise
+_LEAST_SCORE_OF_A_MATCH = 1e-3  # a page that has a word is listed, however unlike the others it is
+# Words and meaning give at most 1, and these are added.
+_TITLE_WEIGHT = 0.3  # twice: for how much of the title is the query, and for how much of the query is in the title
+_PROXIMITY_WEIGHT = 0.6  # as much as the words themselves, so that a phrase outranks its words said apart
+_EXACT_TITLE_WEIGHT = 1 + 2 * _TITLE_WEIGHT + _PROXIMITY_WEIGHT  # all the rest, so that such a page comes first
+_RERANKED_PAGES = 100  # their texts are read in a few milliseconds
+_RERANKED_PAGES_WITHOUT_TERMS = 5000  # nearly every page has the words of "to be or not to be"; only the order tells
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +41,27 @@ class Hit:
 
 
 class Searcher:
-    """Built on the first search, and quick from then on."""
+    """Each of its indexes is built by the first search that needs it."""
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._by_term = full_rows(state.index.counts).tocsc()
-        self._idf = idf(state.index.counts)
         self._vectors = unit_rows(state.index.vectors)
-        self._rules = term_rules(state.settings, state.rules.stop_words)
 
     @cached_property
-    def _term_numbers(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self._state.index.vocabulary)}
+    def _bm25(self) -> Bm25:
+        return Bm25(self._state)
+
+    @cached_property
+    def _titles(self) -> Titles:
+        return Titles(self._state.pages.title.tolist())
+
+    @cached_property
+    def _tf_idf(self) -> Sparse:
+        return full_rows(self._state.index.counts).tocsc()
+
+    @cached_property
+    def _idf(self) -> Floats:
+        return idf(self._state.index.counts)
 
     @cached_property
     def _encoder(self) -> tuple[Encoder, Floats] | None:
@@ -53,39 +72,42 @@ class Searcher:
         try:
             return load_encoder(name, may_connect=False), unit_rows(self._state.index.encoded)
         except AntmapError as error:
-            warnings.warn(f"searching without the atlas's model: {error}", AntmapWarning, stacklevel=5)
+            warnings.warn(f"searching without the atlas's model: {error}", AntmapWarning, stacklevel=6)
             return None
 
-    def _word_cosines(self, terms: Ints, weights: Floats) -> Floats:
-        length = max(float(np.linalg.norm(weights)), 1e-9)
-        cosines: Floats = self._by_term[:, terms] @ (weights / length).astype(np.float32)
-        return cosines
-
-    def _found_in_texts(self, words: list[str]) -> Floats:
-        """How often each page has these words in a row. For numbers and function words, which are not terms."""
-        pages = self._state.pages
-        phrase = re.compile(r"(?<!\w)" + r"\W*".join(map(re.escape, words)) + r"(?!\w)", re.IGNORECASE)
-        counts = np.zeros(len(pages), np.float32)
-        for page, key in enumerate(pages.key.tolist()):
-            text = self._state.texts.read(key) if pages.has_text[page] else pages.excerpt[page]
-            counts[page] = np.log1p(len(phrase.findall(text))) + len(phrase.findall(pages.title[page]))
-        return counts
-
     def by_words(self, text: str, limit: int) -> list[Hit]:
-        words = words_in([text])
-        if not words:
-            raise UsageError("there is no word to search for")
-        found = {term for language in self._state.rules.stop_words for term in self._rules.terms(words, language)}
-        terms = np.array(sorted(self._term_numbers[term] for term in found if term in self._term_numbers), int)
-        matches = self._word_cosines(terms, self._idf[terms]) if any(found) else self._found_in_texts(words)
+        """Every page is scored from the indexes, and the best are then read. No score depends on the limit."""
+        query = parse_query(text)
+        matches = self._bm25.match(query.words, [word for phrase in query.phrases for word in phrase])
+        coverage = self._titles.coverage(query)
+        titled = self._titles.equal_to(query)
+
+        scores = self._with_meaning(text, matches.scores) + _TITLE_WEIGHT * np.sqrt(coverage)
+        if query.phrases:
+            scores = np.maximum(scores, _LEAST_SCORE_OF_A_MATCH) * matches.may_have_phrases
+        scores[titled] += _EXACT_TITLE_WEIGHT
+
+        reranker = Reranker(self._state, self._bm25.rules, query, matches.idf)
+        needs_order = not matches.has_terms and len(query.words) > 1
+        for page in _top(scores, _RERANKED_PAGES_WITHOUT_TERMS if needs_order else _RERANKED_PAGES).tolist():
+            scores[page] += _PROXIMITY_WEIGHT * reranker.proximity(page)
+            scores[page] += _TITLE_WEIGHT * reranker.share_in_title(page, self._titles.own[page])
+
+        ranked = _top(scores, len(scores) if query.phrases else limit).tolist()
+        found = list(islice(filter(reranker.has_phrases, ranked), min(limit, len(ranked))))
+        return self._hits(found, scores / scores[found].max(initial=1))
+
+    def _with_meaning(self, text: str, matches: Floats) -> Floats:
+        """From 0 to 1 for each page: its BM25 score in `matches`, blended with its likeness to what the words mean."""
+        matches = matches / max(matches.max(), 1e-9)
         # What the words mean is what the pages mean that match them best. That finds pages which lack the words.
         best = _top(matches, _FEEDBACK_PAGES)
         meaning = self._vectors @ unit_rows(matches[None, best] @ self._vectors[best])[0]
         if self._encoder:
             encoder, encoded = self._encoder
             meaning = (meaning + 2 * encoded @ encoder.encode_query(text)) / (3 if matches.any() else 2)
-        scores = _WORDS_SHARE * matches / max(matches.max(), 1e-9) + (1 - _WORDS_SHARE) * meaning
-        return self._hits(np.where((matches > 0) | (scores >= _LEAST_SCORE), np.maximum(scores, 1e-3), 0), limit)
+        scores = _WORDS_SHARE * matches + (1 - _WORDS_SHARE) * meaning
+        return np.where((matches > 0) | (scores >= _LEAST_SCORE), np.maximum(scores, _LEAST_SCORE_OF_A_MATCH), 0)
 
     def like(self, id: str, limit: int) -> list[Hit]:
         """The page itself and its copies are left out."""
@@ -95,13 +117,19 @@ class Searcher:
         weights = (1 + np.log(row.data, dtype=np.float32)) * self._idf[row.indices]
         best = _top(weights, _TERMS_OF_A_PAGE)
         scores = (self._word_cosines(row.indices[best], weights[best]) + self._vectors @ self._vectors[page]) / 2
-        return self._hits(scores * (index.originals != index.originals[page]), limit)
+        scores *= index.originals != index.originals[page]
+        return self._hits(_top(scores, limit).tolist(), scores)
 
-    def _hits(self, scores: Floats, limit: int) -> list[Hit]:
+    def _word_cosines(self, terms: Ints, weights: Floats) -> Floats:
+        length = max(float(np.linalg.norm(weights)), 1e-9)
+        cosines: Floats = self._tf_idf[:, terms] @ (weights / length).astype(np.float32)
+        return cosines
+
+    def _hits(self, ranked: Iterable[int], scores: Floats) -> list[Hit]:
         pages = self._state.pages
         return [
             Hit(rank, round(float(scores[page]), 4), pages.id[page], pages.title[page], int(pages.topic[page]))
-            for rank, page in enumerate(_top(scores, limit).tolist(), 1)
+            for rank, page in enumerate(ranked, 1)
         ]
 
 

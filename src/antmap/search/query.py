@@ -1,0 +1,62 @@
+"""A query's words and quoted phrases, and the patterns that find them in a text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from antmap.common.errors import UsageError
+from antmap.text.pieces import words_in
+
+BETWEEN_TEXTS = "\x00"  # joins texts that are searched at once; no phrase reaches across it
+
+_QUOTED = re.compile('["“”„«»「]([^"“”„«»「」]*)["“”«»」]')
+# Thai to Burmese, Khmer, and Chinese, Japanese and Korean, in which one word may touch the next.
+_UNSPACED_SCRIPTS = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\U00020000-\U0003ffff"
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED_SCRIPTS}]")
+_SPACED_LETTER = f"[^\\W_{_UNSPACED_SCRIPTS}]"
+_GAP = f"(?:[^\\w{BETWEEN_TEXTS}]|_)"
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    words: list[str]  # all of them in order, quoted or not
+    phrases: list[list[str]]  # the words between each pair of quotation marks
+
+
+def parse_query(text: str) -> Query:
+    """A quotation mark without a partner is ignored."""
+    words = words_in([text])
+    if not words:
+        raise UsageError("there is no word to search for")
+    phrases = [words_in([quoted]) for quoted in _QUOTED.findall(text)]
+    return Query(text, words, [phrase for phrase in phrases if phrase])
+
+
+def fold(text: str) -> str:
+    """The text without differences of case, of character width, or between kinds of apostrophe."""
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFKC", text).replace("İ", "i").casefold()
+    return text.replace("ı", "i").replace("’", "'")
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether it starts in a script in which spaces do not mark where words end."""
+    return _UNSPACED_LETTER.match(word) is not None
+
+
+def phrase_pattern(words: Sequence[str]) -> re.Pattern[str]:
+    """Finds these whole words in a row in a folded text, with only spaces and punctuation between them."""
+    folded = [fold(word) for word in words]
+    first = re.escape(folded[0])
+    # Looking behind after the word, not before it, lets `re` skip ahead to a literal, which is far faster.
+    pattern = first if is_unspaced(folded[0]) else f"{first}(?<!{_SPACED_LETTER}{first})"
+    for previous, word in pairwise(folded):
+        may_touch = is_unspaced(previous[-1]) or is_unspaced(word)
+        pattern += _GAP + ("*" if may_touch else "+") + re.escape(word)
+    if not is_unspaced(folded[-1][-1]):
+        pattern += f"(?!{_SPACED_LETTER})"
+    return re.compile(pattern)
