@@ -68,7 +68,7 @@ def _regions(state: State, layout: Layout) -> list[dict[str, Any]]:
     ]
 
 
-def _data(state: State, layout: Layout, folder: Path | None) -> dict[str, Any]:
+def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> dict[str, Any]:
     pages = state.pages
     edges = state.index.edges
     tier = next(tier for tier in _TIERS if len(pages) <= tier.most_pages)
@@ -77,6 +77,7 @@ def _data(state: State, layout: Layout, folder: Path | None) -> dict[str, Any]:
     shown = np.sort(np.random.default_rng(0).permutation(len(edges.origins))[:_MOST_LINKS])
     return {
         "name": ", ".join(source.name for source in state.sources[:3]),
+        "served": served,
         "palette": PALETTE,
         "regions": _regions(state, layout),
         "x": layout.cells[:, 0].tolist(),
@@ -116,9 +117,9 @@ def _template() -> tuple[str, str]:
     return before, after
 
 
-def web_map(state: State, layout: Layout, folder: Path | None = None) -> str:
+def web_map(state: State, layout: Layout, folder: Path | None = None, *, served: bool = False) -> str:
     """The page. With the `folder` that it will lie in, it also links to the pile's own files."""
-    data = json.dumps(_data(state, layout, folder), ensure_ascii=False, separators=(",", ":"))
+    data = json.dumps(_data(state, layout, folder, served), ensure_ascii=False, separators=(",", ":"))
     # With no "<" in it, no page's text can end the script element or open a comment there.
     return data.replace("<", "\\u003c").join(_template())
 
