@@ -52,8 +52,10 @@ def main() -> None:
             atlas = antmap.load(folder)
             whole = {page.id: page.title for page in atlas.pages}
             short = {id: title.rsplit(SITE_SEPARATOR, 1)[0] for id, title in whole.items()}
+            cut = {id: title.rpartition(" ")[0] for id, title in short.items()}
             print(f"{folder}, whole titles: {find_titles(atlas, whole)}")
             print(f"{folder}, titles less the site's name: {find_titles(atlas, short)}")
+            print(f"{folder}, and less their last word: {find_titles(atlas, cut)}")
 
 
 if __name__ == "__main__":

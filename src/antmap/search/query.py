@@ -15,8 +15,11 @@ _QUOTED = re.compile('["“”„«»「]([^"“”„«»「」]*)["“”«»�
 # Thai to Burmese, Khmer, and Chinese, Japanese and Korean, in which one word may touch the next.
 _UNSPACED_SCRIPTS = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\U00020000-\U0003ffff"
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED_SCRIPTS}]")
-_SPACED_LETTER = f"[^\\W_{_UNSPACED_SCRIPTS}]"
-_GAP = f"(?:[^\\w{BETWEEN_TEXTS}]|_)"
+# Accents and the vowel signs of South Asia, which are parts of words that \w does not match.
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e"
+_SPACED_LETTER = f"(?:[^\\W_{_UNSPACED_SCRIPTS}]|[{_MARKS}])"
+_GAP = f"(?:[^\\w{_MARKS}{BETWEEN_TEXTS}]|_)"
+_PUNCTUATION = re.compile(f"[^\\w{_MARKS}+#]+")  # C, C++ and C# are three titles
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ def fold(text: str) -> str:
         return text.lower()
     text = unicodedata.normalize("NFKC", text).replace("İ", "i").casefold()
     return text.replace("ı", "i").replace("’", "'")
+
+
+def without_punctuation(text: str) -> str:
+    return _PUNCTUATION.sub(" ", text.replace("_", " ")).strip()
 
 
 def is_unspaced(word: str) -> bool:

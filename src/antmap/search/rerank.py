@@ -8,7 +8,7 @@ from antmap.store.state import State
 from antmap.text.pieces import words_in
 from antmap.text.stems import TermRules
 
-_HALF_SATURATION = 0.5  # one occurrence of a phrase earns two thirds of what any number can
+_HALF_SATURATION = 0.25  # one occurrence of a phrase earns four fifths of what any number can
 _MOST_PAIRS = 12  # each costs a pass over the text, and a longer query has little need of them
 
 
@@ -19,9 +19,10 @@ class Reranker:
         self._idf = idf
         self._phrases = [phrase_pattern(phrase) for phrase in query.phrases]
         runs: list[tuple[str, ...]] = list(pairwise(query.words[: _MOST_PAIRS + 1]))
-        if len(query.words) > 2:
+        weights = [idf[first] + idf[second] for first, second in runs]
+        if len(query.words) > 2:  # the whole query counts as much as all its pairs
             runs.append(tuple(query.words))
-        weights = [sum(idf[word] for word in run) for run in runs]
+            weights.append(sum(weights))
         self._runs = [(phrase_pattern(run), weight / sum(weights)) for run, weight in zip(runs, weights, strict=True)]
 
     def has_phrases(self, page: int) -> bool:

@@ -25,9 +25,9 @@ _LEAST_SCORE = 0.1  # for a page that has none of the words; below it, likeness 
 _LEAST_SCORE_OF_A_MATCH = 1e-3  # a page that has a word is listed, however unlike the others it is
 # Words and meaning give at most 1, and these are added.
 _TITLE_WEIGHT = 0.3  # twice: for how much of the title is the query, and for how much of the query is in the title
-_PROXIMITY_WEIGHT = 0.6  # as much as the words themselves, so that a phrase outranks its words said apart
+_PROXIMITY_WEIGHT = 1.0  # as much as words and meaning, so that a phrase outranks its words said apart
 _EXACT_TITLE_WEIGHT = 1 + 2 * _TITLE_WEIGHT + _PROXIMITY_WEIGHT  # all the rest, so that such a page comes first
-_RERANKED_PAGES = 100  # their texts are read in a few milliseconds
+_RERANKED_PAGES = 100  # ten screens of results; each costs the reading of its text
 _RERANKED_PAGES_WITHOUT_TERMS = 5000  # nearly every page has the words of "to be or not to be"; only the order tells
 
 

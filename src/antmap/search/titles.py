@@ -7,11 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from antmap.common.arrays import Floats, offsets
-from antmap.search.query import BETWEEN_TEXTS, Query, fold, phrase_pattern
+from antmap.search.query import BETWEEN_TEXTS, Query, fold, phrase_pattern, without_punctuation
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»]|::)\s+|\s*\|\s*")
 _SECTION_NUMBER = re.compile(r"^(?:(?:chapter|appendix|part)\s+)?(?:\d+|[a-z])(?:\.\d+)*\.\s+")
-_WORD = re.compile(r"[^\W_]+")
 _LEAST_PAGES_OF_A_SITE = 5  # fewer titles may start or end alike because they have one subject
 
 
@@ -25,11 +24,11 @@ class Titles:
         self._pages: dict[str, list[int]] = defaultdict(list)
         for page, (title, own) in enumerate(zip(whole, self.own, strict=True)):
             for form in {title, own, _SECTION_NUMBER.sub("", own)} - {""}:
-                self._pages[_without_punctuation(form)].append(page)
+                self._pages[without_punctuation(form)].append(page)
 
     def equal_to(self, query: Query) -> list[int]:
         """The pages whose title is the query, with or without their site's name and their section's number."""
-        return self._pages.get(_without_punctuation(fold(query.text)), [])
+        return self._pages.get(without_punctuation(fold(query.text)), [])
 
     def coverage(self, query: Query) -> Floats:
         """For each page, the share of its title that is the query's words in a row."""
@@ -39,10 +38,6 @@ class Titles:
         shares = np.zeros(len(self.own), np.float32)
         shares[pages] = (ends - starts) / self._lengths[pages]
         return shares
-
-
-def _without_punctuation(text: str) -> str:
-    return " ".join(_WORD.findall(text))
 
 
 def _without_site_names(titles: Sequence[str]) -> list[str]:
