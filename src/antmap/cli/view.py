@@ -48,11 +48,17 @@ def predict(**given: Any) -> None:
 @click.option("--limit", type=click.IntRange(1), metavar="N", default=10, help="Pages to list.  [default: 10]")
 @options.as_json
 def search(out: str, words: tuple[str, ...], like: str | None, limit: int, as_json: bool) -> None:
-    """Find pages by words and meaning."""
+    """Find pages by words and meaning.
+
+    A phrase in quotation marks must match. Keep them from the shell: antmap search OUT '"goat cheese" recipe'
+    """
     from antmap.atlas import load
+    from antmap.search.query import parse_query
 
     atlas = load(out)
     hits = atlas.search(" ".join(words) if words else None, like=like, limit=limit)
+    if words and parse_query(" ".join(words)).phrases and not atlas.state.pages.has_text.all():
+        say("Phrases match only in the title and excerpt of a page whose text the atlas does not keep.")
     if as_json:
         print(json.dumps([asdict(hit) for hit in hits]))
     elif not hits:
@@ -92,10 +98,14 @@ def serve(out: str | None, host: str, port: int, allow_host: tuple[str, ...], jo
     for module in "fastapi", "uvicorn":
         require(module, "serve", "antmap serve")
     from antmap.server import run_server
+    from antmap.server.docs import NO_ATLAS
 
-    run_server(
-        out, host, port, allow_host, jobs, lambda url: say(f"Serving on {url}; the API is described at {url}/docs")
-    )
+    def announce(url: str) -> None:
+        say(f"Serving on {url}; the API is described at {url}/docs")
+        if out is None:
+            say(NO_ATLAS)
+
+    run_server(out, host, port, allow_host, jobs, announce)
 
 
 COMMANDS = predict, search, export, serve

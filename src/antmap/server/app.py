@@ -3,62 +3,42 @@
 import os
 import threading
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, HTTPException, Query, Request
+from fastapi import APIRouter, Body, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
-from antmap.atlas import Atlas, cluster, load
 from antmap.common.errors import AntmapError
-from antmap.common.page import Page
 from antmap.common.version import __version__
 from antmap.records.pages import PlacedPage
 from antmap.records.topics import Topic
-from antmap.report.layout import lay_out
-from antmap.report.web_map import web_map
 from antmap.search.searcher import Hit
-from antmap.server.docs import docs_page
+from antmap.server.docs import NO_ATLAS, docs_page
+from antmap.server.grouping import group_documents
 from antmap.server.guards import Guards
-from antmap.server.models import ClusterRequest, ClusterResponse, Group, Problem
-from antmap.store.snapshot import atlas_file
+from antmap.server.models import (
+    CLUSTER_EXAMPLE,
+    LONGEST_QUERY,
+    MOST_HITS,
+    MOST_PAGES,
+    ClusterRequest,
+    ClusterResponse,
+    PageText,
+    Problem,
+)
+from antmap.server.stored import LoadedAtlas, StoredAtlas
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in (400, 404, 413, 422)}
 
 
-class _Loaded:
-    def __init__(self, atlas: Atlas) -> None:
-        self.atlas = atlas
-        self.pages = {page.id: page for page in atlas.pages}
-
-    @cached_property
-    def map(self) -> str:
-        return web_map(self.atlas.state, lay_out(self.atlas.state))
+def _find_page(loaded: LoadedAtlas, id: str) -> PlacedPage:
+    if id not in loaded.pages:
+        raise HTTPException(404, "no page has this id")
+    return loaded.pages[id]
 
 
-class _Stored:
-    """The atlas on disk, loaded again whenever a command has replaced it."""
-
-    def __init__(self, out: str | os.PathLike[str]) -> None:
-        self._file = atlas_file(out)
-        self._lock = threading.Lock()
-        self._stamp = self._read_stamp()
-        self._loaded = _Loaded(load(self._file))
-
-    def _read_stamp(self) -> tuple[int, int] | None:
-        status = self._file.stat() if self._file.exists() else None
-        return status and (status.st_ino, status.st_mtime_ns)
-
-    def __call__(self) -> _Loaded:
-        with self._lock:
-            if (stamp := self._read_stamp()) not in (None, self._stamp):
-                self._loaded = _Loaded(load(self._file))
-                self._stamp = stamp
-            return self._loaded
-
-
-def _atlas_routes(stored: _Stored) -> APIRouter:
+def _atlas_routes(stored: StoredAtlas) -> APIRouter:
     routes = APIRouter(responses=_PROBLEMS)
 
     @routes.get("/", response_class=HTMLResponse, include_in_schema=False)
@@ -75,26 +55,37 @@ def _atlas_routes(stored: _Stored) -> APIRouter:
         topic: int | None = None,
         subtopic: int | None = None,
         offset: Annotated[int, Query(ge=0)] = 0,
-        limit: Annotated[int, Query(ge=1, le=1000, description="At most 1000; 100 by default.")] = 100,
+        limit: Annotated[int, Query(ge=1, le=MOST_PAGES, description="100 by default.")] = 100,
     ) -> list[PlacedPage]:
         """Pages in the order of the input, of one topic or subtopic if that is given."""
-        chosen = [p for p in stored().pages.values() if topic in (None, p.topic) and subtopic in (None, p.subtopic)]
+        loaded = stored()
+        if not any(topic in (None, t.topic) and subtopic in (None, t.subtopic) for t in loaded.atlas.state.topics):
+            raise HTTPException(404, f"there is no such {'topic' if subtopic is None else 'subtopic'}; see /topics")
+        chosen = [p for p in loaded.pages.values() if topic in (None, p.topic) and subtopic in (None, p.subtopic)]
         return chosen[offset : offset + limit]
 
     @routes.get("/page")
     def page(id: str) -> PlacedPage:
         """One page, with the words that put it in its topic and its most similar pages."""
-        if not (found := stored().pages.get(id)):
-            raise HTTPException(404, "no page has this id")
-        return found
+        return _find_page(stored(), id)
+
+    @routes.get("/text")
+    def text(id: str) -> PageText:
+        """One page's text, without its site's templates."""
+        loaded = stored()
+        _find_page(loaded, id)
+        state = loaded.atlas.state
+        return PageText(id=id, text=loaded.atlas.text(id) if state.pages.has_text[state.row_of(id)] else None)
 
     @routes.get("/search")
     def search(
-        q: Annotated[str | None, Query(max_length=1000, description="Words to search for.")] = None,
+        q: Annotated[
+            str | None, Query(max_length=LONGEST_QUERY, description="Words; a quoted phrase must match.")
+        ] = None,
         like: Annotated[str | None, Query(description="In place of q, the id of a page.")] = None,
-        limit: Annotated[int, Query(ge=1, le=1000)] = 10,
+        limit: Annotated[int, Query(ge=1, le=MOST_HITS, description="10 by default.")] = 10,
     ) -> list[Hit]:
-        """Pages by words and meaning, the best first."""
+        """Pages by words, titles, phrases and meaning, the best first."""
         if (q is None) == (like is None):
             raise HTTPException(422, "give either q or like")
         return stored().atlas.search(q, like=like, limit=limit)
@@ -102,27 +93,11 @@ def _atlas_routes(stored: _Stored) -> APIRouter:
     return routes
 
 
-def _group(request: ClusterRequest) -> ClusterResponse:
-    pages = [Page(one.text or one.snippet, id=one.id, url=one.url, title=one.title) for one in request.documents]
-    atlas = cluster(
-        pages,
-        query=request.query,
-        topics=request.topics,
-        language=request.language,
-        seed=request.seed,
-        jobs=1,
-        text=False,
-        embed=False,  # a request must cause no download
-    )
-    surest = sorted(atlas.pages, key=lambda page: -page.confidence)
-    groups = []
-    for topic in atlas.topics:
-        own = [page for page in surest if page.topic == topic.topic]
-        found = {"documents": [page.position for page in own], "ids": [page.id for page in own]}
-        groups.append(
-            Group.model_validate({"topic": topic.topic, "name": topic.name, "keywords": topic.keywords, **found})
-        )
-    return ClusterResponse(topics=groups, labels=atlas.labels)
+def _describe_fault(fault: dict[str, Any]) -> str:
+    message = fault["msg"]
+    if fault["type"] == "extra_forbidden":
+        message = f"unknown field; the fields are {', '.join(ClusterRequest.model_fields)}"
+    return f"{'.'.join(map(str, fault['loc']))}: {message}"
 
 
 def create_app(
@@ -131,18 +106,19 @@ def create_app(
     """The ASGI application. `hosts` are the names that it answers to, beside those of loopback."""
     app = FastAPI(title="antmap", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guards, hosts=hosts)
+    stored = None if out is None else StoredAtlas(out)
     # More requests at once would only slow each other, and each takes memory.
     turns = threading.Semaphore(jobs or 2)
 
     @app.post("/cluster", responses=_PROBLEMS)
-    def cluster_results(request: ClusterRequest) -> ClusterResponse:
+    def cluster_results(request: Annotated[ClusterRequest, Body(examples=[CLUSTER_EXAMPLE])]) -> ClusterResponse:
         """Group search results into named topics. Nothing is kept."""
         with turns:
-            return _group(request)
+            return group_documents(request)
 
     @app.get("/docs", response_class=HTMLResponse, include_in_schema=False)
     def docs(request: Request) -> str:
-        return docs_page(app.openapi(), str(request.base_url))
+        return docs_page(app.openapi(), str(request.base_url), stored().atlas.state if stored else None)
 
     @app.exception_handler(AntmapError)
     def refuse(_: Request, error: AntmapError) -> JSONResponse:
@@ -150,12 +126,13 @@ def create_app(
 
     @app.exception_handler(RequestValidationError)
     def explain(_: Request, error: RequestValidationError) -> JSONResponse:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+        faults = "; ".join(map(_describe_fault, error.errors()[:5]))
         return JSONResponse({"detail": faults.encode(errors="replace").decode()}, 422)
 
-    if out is None:
-        app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    if stored:
+        app.include_router(_atlas_routes(stored))
     else:
-        app.include_router(_atlas_routes(_Stored(out)))
-    _group(ClusterRequest.model_validate({"documents": [{"text": "load the kernels"}, {"text": "before any request"}]}))
+        app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+        app.add_exception_handler(404, lambda *_: JSONResponse({"detail": NO_ATLAS}, 404))
+    group_documents(ClusterRequest.model_validate(CLUSTER_EXAMPLE))  # loads the kernels before any request
     return app
