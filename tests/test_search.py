@@ -50,7 +50,7 @@ def kites():
 
 def test_words_in_a_row_rank_higher(kites):
     assert found(kites, "red kite")[:2] == ["in a row", "apart"]
-    assert found(kites, 'red "kite') == found(kites, "red kite")
+    assert found(kites, 'red "kite') == found(kites, "red \udcff kite") == found(kites, "red kite")
 
 
 @pytest.mark.parametrize("query", ['"red kite"', "“red kite” goat", '"a red" "kite there"', '"we saw a"'])

@@ -31,6 +31,7 @@ class Query:
 
 def parse_query(text: str) -> Query:
     """A quotation mark without a partner is ignored."""
+    text = text.encode(errors="replace").decode()  # a shell may pass bytes that are no UTF-8
     words = words_in([text])
     if not words:
         raise UsageError("there is no word to search for")

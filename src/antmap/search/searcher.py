@@ -28,6 +28,8 @@ _TITLE_WEIGHT = 0.3  # twice: for how much of the title is the query, and for ho
 _PROXIMITY_WEIGHT = 1.0  # as much as words and meaning, so that a phrase outranks its words said apart
 _EXACT_TITLE_WEIGHT = 1 + 2 * _TITLE_WEIGHT + _PROXIMITY_WEIGHT  # all the rest, so that such a page comes first
 _RERANKED_PAGES = 100  # ten screens of results; each costs the reading of its text
+_LEAST_RERANKED_PAGES = 20
+_WORDS_OF_A_LONG_PAGE = 1500  # a manual's pages are often ten times that, and would make each search as much slower
 _RERANKED_PAGES_WITHOUT_TERMS = 5000  # nearly every page has the words of "to be or not to be"; only the order tells
 
 
@@ -82,20 +84,28 @@ class Searcher:
         coverage = self._titles.coverage(query)
         titled = self._titles.equal_to(query)
 
-        scores = self._with_meaning(text, matches.scores) + _TITLE_WEIGHT * np.sqrt(coverage)
+        scores = self._with_meaning(query.text, matches.scores) + _TITLE_WEIGHT * np.sqrt(coverage)
         if query.phrases:
             scores = np.maximum(scores, _LEAST_SCORE_OF_A_MATCH) * matches.may_have_phrases
         scores[titled] += _EXACT_TITLE_WEIGHT
 
         reranker = Reranker(self._state, self._bm25.rules, query, matches.idf)
         needs_order = not matches.has_terms and len(query.words) > 1
-        for page in _top(scores, _RERANKED_PAGES_WITHOUT_TERMS if needs_order else _RERANKED_PAGES).tolist():
+        for page in self._to_read(scores, _RERANKED_PAGES_WITHOUT_TERMS if needs_order else _RERANKED_PAGES):
             scores[page] += _PROXIMITY_WEIGHT * reranker.proximity(page)
             scores[page] += _TITLE_WEIGHT * reranker.share_in_title(page, self._titles.own[page])
 
         ranked = _top(scores, len(scores) if query.phrases else limit).tolist()
         found = list(islice(filter(reranker.has_phrases, ranked), min(limit, len(ranked))))
         return self._hits(found, scores / scores[found].max(initial=1))
+
+    def _to_read(self, scores: Floats, most_pages: int) -> list[int]:
+        """The best pages; fewer of them where they are long."""
+        best = _top(scores, most_pages)
+        words = np.cumsum(self._state.pages.word_count[best])
+        affordable = int(np.searchsorted(words, most_pages * _WORDS_OF_A_LONG_PAGE))
+        pages: list[int] = best[: max(affordable, _LEAST_RERANKED_PAGES)].tolist()
+        return pages
 
     def _with_meaning(self, text: str, matches: Floats) -> Floats:
         """From 0 to 1 for each page: its BM25 score in `matches`, blended with its likeness to what the words mean."""
