@@ -115,6 +115,7 @@ def test_cluster_gives_ids_back_unchanged(served):
     documents = [{"text": row["text"], **more} for row, more in zip(subject_rows(4), fields, strict=True)]
     answer = served[0].post("/cluster", json={"documents": documents}).json()
     assert ids_in_order(answer) == [*ids, url, url, 3, "12"]
+    assert served[0].post("/cluster", json={"documents": [{"id": True, "text": "Goats"}]}).status_code == 422
 
 
 @pytest.mark.parametrize(

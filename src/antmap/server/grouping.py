@@ -65,7 +65,7 @@ def _row(cells: Mapping[str, Any], position: int) -> dict[str, str]:
 
 def _caller_id(cells: Mapping[str, Any], position: int) -> CallerId:
     id = cells.get("id")
-    if isinstance(id, int) or (isinstance(id, float) and math.isfinite(id)):
+    if type(id) is int or (isinstance(id, float) and math.isfinite(id)):
         return id
     return cell_text(id) or cell_text(cells.get("url")) or str(position + 1)
 

@@ -1,15 +1,15 @@
 """The bodies of requests and answers."""
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictInt, StrictStr
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
 MOST_DOCUMENTS = 1000  # as many as are grouped by average link
 MOST_PAGES = 1000
 MOST_HITS = 100_000  # the served map asks for every page that matches
 LONGEST_QUERY = 1000  # characters
 
-CallerId: TypeAlias = StrictStr | StrictInt | FiniteFloat
+CallerId: TypeAlias = StrictStr | StrictInt | Annotated[float, Field(strict=True, allow_inf_nan=False)]
 
 CLUSTER_EXAMPLE = {
     "query": "jaguar",
