@@ -15,9 +15,11 @@ from unittest.mock import patch
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
 
 import antmap
-from antmap.common.arrays import crosstab
+from antmap.common.arrays import crosstab, members
 from antmap.common.progress import silent
 from antmap.common.settings import Settings
 from antmap.evaluation.scores import score
@@ -29,6 +31,7 @@ from antmap.pipeline import colony
 from antmap.pipeline.start import start_state
 from antmap.pipeline.subjects import find_subjects, space_of
 from antmap.reading.gather import gather
+from antmap.vectors.weights import full_rows
 from sample import read_labels
 
 # What stands in for each stage when it is left out.
@@ -51,7 +54,18 @@ STAGES = {
     "translations": ("pipeline.start.with_translations", lambda pages, index, _: (pages, index)),
     "languages apart": ("pipeline.subjects.main_languages", lambda _: []),
 }
-MEASURES = "f nmi topics purity regions doubt agree".split()
+MEASURES = "f nmi topics purity regions geo doubt agree".split()
+
+
+def geography(atlas: antmap.Atlas) -> float:
+    """By plain TF-IDF. Fewer than eight topics have too few pairs to rank."""
+    pages = atlas.state.pages
+    if len(atlas.topics) < 8:
+        return np.nan
+    rows = full_rows(atlas.state.index.counts)
+    groups = members(pages.topic)
+    unlikeness = pdist([rows[group].mean(axis=0) for group in groups], "cosine")
+    return spearmanr(unlikeness, pdist([pages.cells[group].mean(axis=0) for group in groups]))[0]
 
 
 def measure(atlas: antmap.Atlas, labels: dict[str, str]) -> dict[str, float]:
@@ -67,6 +81,7 @@ def measure(atlas: antmap.Atlas, labels: dict[str, str]) -> dict[str, float]:
         **{"f": scores.f, "nmi": scores.nmi, "topics": len(atlas.topics)},
         "purity": (truth[nearest] == truth[:, None]).mean(),
         "regions": (topics[nearest] == topics[:, None]).mean(),
+        "geo": geography(atlas),
         "doubt": sure.sum() / max(unsure.sum(), 1),
     }
 
@@ -113,7 +128,7 @@ def run_without(stage: str, pile: Path, read, arguments: argparse.Namespace) -> 
 
 
 def show(name: str, rows: list[dict[str, float]]) -> None:
-    print(f"{name:26}", *(f"{np.mean([row[key] for row in rows]):7.3f}" for key in MEASURES), flush=True)
+    print(f"{name:26}", *(f"{np.nanmean([row[key] for row in rows]):7.3f}" for key in MEASURES), flush=True)
 
 
 def main() -> None:

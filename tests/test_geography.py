@@ -46,8 +46,8 @@ def test_topics_of_one_field_are_neighbours():
     pages = antmap.cluster(rows, topics=9).pages
     cells = np.array([(page.x, page.y) for page in pages])
     centres = np.array([cells[subject::9].mean(axis=0) for subject in range(9)])
-    distances = cdist(centres, centres) + 1e6 * np.eye(9)
-    assert (distances.argmin(axis=1) % 3 == np.arange(9) % 3).mean() > 0.7
+    is_same_field = pdist(np.arange(9)[:, None] % 3) == 0
+    assert pdist(centres)[is_same_field].mean() < 0.7 * pdist(centres)[~is_same_field].mean()
 
 
 def test_neighbours_never_share_a_colour():

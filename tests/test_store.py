@@ -7,7 +7,6 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -165,7 +164,7 @@ def test_format_1_is_carried_over_with_nothing_worked_out_anew(grown):
     for _ in "read", "written":
         with antmap.editing(grown) as atlas:
             assert [{name: getattr(page, name) for name in pages[0]} for page in atlas.pages] == pages
-            assert list(map(asdict, atlas.state.topics)) == topics
+            assert [{name: getattr(topic, name) for name in topics[0]} for topic in atlas.state.topics] == topics
             assert [change.command for change in atlas.state.history] == ["regroup", "rename", "merge", "add"]
             atlas.predict(["goat milk"])
     assert execute(grown, "PRAGMA user_version") == [{"user_version": 2}]
