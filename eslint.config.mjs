@@ -1,5 +1,6 @@
 const browser =
-  "addEventListener Blob devicePixelRatio document getComputedStyle ImageData matchMedia requestAnimationFrame ResizeObserver setTimeout URL";
+  "addEventListener atob Blob clearTimeout devicePixelRatio document fetch getComputedStyle history ImageData location " +
+  "matchMedia requestAnimationFrame ResizeObserver setTimeout TextEncoder URL URLSearchParams window";
 const rules =
   "eqeqeq no-const-assign no-dupe-keys no-eval no-implied-eval no-redeclare no-undef no-unreachable no-unused-vars no-var prefer-const";
 const asMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({

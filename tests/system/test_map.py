@@ -115,7 +115,7 @@ def test_search_lights_up_the_matches(page):
     before = picture(page)
     page.keyboard.press("/")
     page.keyboard.type("S3/14")
-    expect(page.locator("#matches")).to_contain_text("11 pages found")
+    expect(page.locator("#matches")).to_contain_text("1 page found")
     assert picture(page) != before
     page.keyboard.press("Escape")
     assert picture(page) == before

@@ -1,5 +1,6 @@
 """Where a report may link a page to."""
 
+import os
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,3 +19,18 @@ def page_links(state: State, folder: Path | None) -> list[str]:
         return quote(f"{paths[source]}/{file}") if file and paths.get(source) else ""
 
     return list(map(link, state.pages.url, state.pages.source, state.pages.file))
+
+
+def folder_checks(state: State, folder: Path | None) -> list[tuple[str, str, int]]:
+    """For each source whose files are linked: its name, the way to it, and a checksum of where that must lead.
+
+    A map can so tell, without a request, that it was moved away from the files. One byte gives no folder's name away.
+    """
+    checks = []
+    for source in state.sources:
+        if folder and (way := source.link_from(folder)):
+            checksum = 0
+            for byte in os.fsencode("/".join(Path(source.folder).as_posix().split("/")[-2:])):
+                checksum = (31 * checksum + byte) % 251  # as in web/links.js
+            checks.append((source.name, quote(f"{way}/"), checksum))
+    return checks

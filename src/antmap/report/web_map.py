@@ -1,4 +1,4 @@
-"""map.html: one file that holds its data, styles and scripts, and makes no request."""
+"""map.html: one file that holds its data, styles and scripts, and unless it is served makes no request."""
 
 import base64
 import hashlib
@@ -17,15 +17,26 @@ from typing import Any
 
 import numpy as np
 
-from antmap.records.kept import kept_headings
+from antmap.records.kept import kept_headings, own_heading
+from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS
+from antmap.report.column_order import cell_ranks
+from antmap.report.heading import atlas_heading
 from antmap.report.layout import PALETTE, Layout, lay_out
-from antmap.report.links import page_links
+from antmap.report.links import folder_checks, page_links
+from antmap.report.word_index import word_index
 from antmap.store.state import State
 
 # In the order in which they need each other. They are modules for the sake of linting, and are joined as they stand.
-_SCRIPTS = ("dom", "data", "colours", "camera", "land", "labels", "csv", "panel", "sidebar", "controls", "main")
+_SCRIPTS = (
+    *("dom", "data", "links", "english", "word-index", "server", "search", "colours", "selections", "camera"),
+    *("address", "land", "wrap", "names", "labels", "csv", "lists", "tip", "page-details", "panel", "sidebar"),
+    *("pointers", "keys", "frame", "actions", "main"),
+)
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 _MOST_LINKS = 300_000  # about 4 MB of the file
+# The columns of pages.csv that the map holds in a shorter form, or can work out; web/csv.js does that.
+_DERIVED_COLUMNS = ("id", "url", "title", "topic", "topic_name", "subtopic", "subtopic_name", "x", "y", "word_count")
+_UNTITLED_CHARACTERS = 30  # of its excerpt name a page that has no title, where other pages get no excerpt
 
 
 @dataclass(frozen=True)
@@ -34,12 +45,12 @@ class _Tier:
 
     most_pages: float
     excerpt_characters: int
-    title_characters: int
+    title_characters: int | None
     has_words_and_similar: bool
 
 
 _TIERS = (
-    _Tier(20_000, 240, 500, True),
+    _Tier(20_000, 240, None, True),
     _Tier(60_000, 80, 120, True),
     _Tier(250_000, 0, 70, False),
     _Tier(math.inf, 0, 30, False),
@@ -68,60 +79,91 @@ def _regions(state: State, layout: Layout) -> list[dict[str, Any]]:
     ]
 
 
+def _excerpts(state: State, tier: _Tier) -> list[str]:
+    pages = state.pages
+    if tier.excerpt_characters:
+        return [text[: tier.excerpt_characters] for text in pages.excerpt]
+    if all(pages.title):
+        return []
+    return [
+        "" if title else text[:_UNTITLED_CHARACTERS] for title, text in zip(pages.title, pages.excerpt, strict=True)
+    ]
+
+
+def _columns(state: State) -> dict[str, Any]:
+    """The other columns of pages.csv, spelled as they are there, and the reasons for flags."""
+    names = [name for name in (*PAGE_COLUMNS, *LATER_COLUMNS, "why") if name not in _DERIVED_COLUMNS]
+    return {
+        name: _coded(map("; ".join if name == "flags" else str, state.pages.values(name, state.topics)))
+        for name in names
+    }
+
+
+def _kept(state: State, headings: dict[str, str]) -> list[dict[str, Any]]:
+    columns = {heading: _coded(cells.get(name, "") for cells in state.pages.kept) for name, heading in headings.items()}
+    return [
+        {"heading": heading, "ranks": cell_ranks(column["values"]), **column} for heading, column in columns.items()
+    ]
+
+
 def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> dict[str, Any]:
     pages = state.pages
     edges = state.index.edges
     tier = next(tier for tier in _TIERS if len(pages) <= tier.most_pages)
-    titles = pages.title if tier.excerpt_characters else np.where(pages.title == "", pages.excerpt, pages.title)
     numbers = {id: number for number, id in enumerate(pages.id)}
     shown = np.sort(np.random.default_rng(0).permutation(len(edges.origins))[:_MOST_LINKS])
+    links = page_links(state, folder)
+    headings = kept_headings(pages.kept)
     return {
-        "name": ", ".join(source.name for source in state.sources[:3]),
+        "name": atlas_heading(state),
         "served": served,
+        "keepsText": state.settings.keep_text,
+        "wordIndex": word_index(state) if state.settings.keep_text and not served else None,
         "palette": PALETTE,
         "regions": _regions(state, layout),
+        "origin": (pages.cells[0] - layout.cells[0]).tolist(),
         "x": layout.cells[:, 0].tolist(),
         "y": layout.cells[:, 1].tolist(),
         "region": layout.regions.tolist(),
         "id": pages.id.tolist(),
-        "link": [1 if link == id else link for link, id in zip(page_links(state, folder), pages.id, strict=True)],
-        "title": [title[: tier.title_characters] for title in titles],
-        "excerpt": [text[: tier.excerpt_characters] for text in pages.excerpt] if tier.excerpt_characters else [],
-        "confidence": np.rint(100 * pages.confidence).astype(int).tolist(),
+        "link": [1 if link == id else link for link, id in zip(links, pages.id, strict=True)],
+        "unlinkedUrl": {number: url for number, url in enumerate(pages.url) if url and url != links[number]},
+        "folders": folder_checks(state, folder),
+        "title": [title[: tier.title_characters] for title in pages.title],
+        "longestTitle": tier.title_characters,
+        "excerpt": _excerpts(state, tier),
         "length": pages.word_count.tolist(),
         "words": list(map(",".join, pages.words)) if tier.has_words_and_similar else [],
         "similar": [[numbers[id] for id in ids] for ids in pages.similar] if tier.has_words_and_similar else [],
-        "original": {number: numbers[id] for number, id in enumerate(pages.duplicate_of) if id},
         "links": [edges.origins[shown].tolist(), edges.targets[shown].tolist()],
-        "flags": _coded(map("; ".join, pages.flags)),
-        "fits": _coded(pages.fits_section),
-        "language": _coded(pages.language),
-        "date": _coded(date[:10] for date in pages.date),
-        "source": _coded(pages.source),
-        "kept": [
-            [heading, _coded(cells.get(name, "") for cells in pages.kept)]
-            for name, heading in kept_headings(pages.kept).items()
-        ],
+        "columns": _columns(state),
+        "firstColumns": PAGE_COLUMNS,
+        "laterColumns": [[own_heading(name, headings), name] for name in LATER_COLUMNS],
+        "kept": _kept(state, headings),
     }
 
 
 @cache
-def _template() -> tuple[str, str]:
+def _template(served: bool) -> tuple[str, str]:
     """The page before its data, and after."""
     assets = files("antmap.report") / "web"
     script = "".join(_MODULE_SYNTAX.sub("", (assets / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = (assets / "map.html").read_text("utf-8").replace("SCRIPT_HASH", digest)
+    page = page.replace("CONNECT_SOURCE", "self" if served else "none")
     page = page.replace("/* style */", (assets / "map.css").read_text("utf-8")).replace("/* script */", script)
     before, _, after = page.partition("/* data */")
     return before, after
 
 
 def web_map(state: State, layout: Layout, folder: Path | None = None, *, served: bool = False) -> str:
-    """The page. With the `folder` that it will lie in, it also links to the pile's own files."""
+    """The page. With the `folder` that it will lie in, it also links to the pile's own files.
+
+    A `served` map asks the routes `search` and `text` beside its own address, and so holds no word index.
+    """
     data = json.dumps(_data(state, layout, folder, served), ensure_ascii=False, separators=(",", ":"))
     # With no "<" in it, no page's text can end the script element or open a comment there.
-    return data.replace("<", "\\u003c").join(_template())
+    return data.replace("<", "\\u003c").join(_template(served))
 
 
 def notebook_frame(state: State) -> str:

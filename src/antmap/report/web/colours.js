@@ -1,8 +1,9 @@
-// The ways to colour pages. Each gives a colour for every page, and a legend.
-import { allPages, data, decode, isWeb, linkOf, regionOf } from "./data.js";
-import { element, entry } from "./dom.js";
+// The ways to colour pages. Each gives the rows of a legend, and a row has a `label`, a `colour` and its `pages`.
+import { allPages, cellOf, confidenceOf, data, decode, flagsOf, regionOf } from "./data.js";
+import { webLinkOf } from "./links.js";
 
-const NO_VALUE = "#b4b8bd";
+const NO_VALUE = "#c9ccd0";
+const RARE_VALUE = "#7d838c";
 // Lightness rises steadily from blue to yellow, so the order shows without colour vision too.
 const RAMP = [
   [52, 63, 140],
@@ -10,7 +11,7 @@ const RAMP = [
   [88, 178, 120],
   [238, 214, 70],
 ];
-const RAMP_STEPS = 48;
+const RAMP_STEPS = 7; // more could not be told apart, nor found in the legend
 
 function rampColour(share) {
   const place = share * (RAMP.length - 1);
@@ -19,76 +20,116 @@ function rampColour(share) {
   return `#${channels.map((value) => value.toString(16).padStart(2, "0")).join("")}`;
 }
 
-function byCategory(valueOf) {
-  const values = allPages.map(valueOf);
-  const counts = new Map();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  const shown = [...counts]
-    .filter(([value]) => value)
-    .sort((a, b) => b[1] - a[1])
-    .slice(0, data.palette.length);
-  const colours = new Map(shown.map(([value], rank) => [value, data.palette[rank]]));
-  const legend = shown.map(([value, count]) => entry(value, colours.get(value), count));
-  const rest = values.length - shown.reduce((sum, [, count]) => sum + count, 0);
-  if (rest) legend.push(entry("Other or none", NO_VALUE, rest));
-  return { colours: values.map((value) => colours.get(value) ?? NO_VALUE), legend };
+/** The pages of each value. `valuesOf` gives a list, since a page may have several flags. */
+function pagesByValue(valuesOf) {
+  const groups = new Map();
+  for (const page of allPages) {
+    for (const value of valuesOf(page)) {
+      if (!groups.has(value)) groups.set(value, []);
+      groups.get(value).push(page);
+    }
+  }
+  return groups;
 }
 
-/** Colours follow rank and not value, so that a few huge values do not leave all others alike. */
-function byOrder(valueOf, label = (value) => value.toLocaleString("en")) {
-  const values = allPages.map(valueOf);
-  const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
-  const steps = Array.from({ length: RAMP_STEPS + 1 }, (_, step) => rampColour(step / RAMP_STEPS));
-  const colours = new Map();
-  sorted.forEach((value, rank) => {
-    if (!colours.has(value))
-      colours.set(value, steps[Math.round((RAMP_STEPS * rank) / Math.max(sorted.length - 1, 1))]);
-  });
-  const ramp = element("div", { className: "ramp" });
-  ramp.style.background = `linear-gradient(to right, ${steps.join()})`;
-  const marks = [0, sorted.length >> 1, sorted.length - 1].map((rank) => element("span", {}, label(sorted[rank])));
-  const legend = [ramp, element("div", { className: "row count" }, ...marks)];
-  return { colours: values.map((value) => colours.get(value) ?? NO_VALUE), legend };
+function byCategories(valuesOf, noneLabel = "No value") {
+  const groups = [...pagesByValue(valuesOf)].filter(([value]) => value).sort((a, b) => b[1].length - a[1].length);
+  const rare = groups.splice(data.palette.length);
+  return [
+    ...groups.map(([label, pages], rank) => ({ label, colour: data.palette[rank], pages })),
+    { label: "Other values", colour: RARE_VALUE, pages: rare.flatMap(([, pages]) => pages) },
+    { label: noneLabel, colour: NO_VALUE, pages: allPages.filter((page) => !valuesOf(page).some(Boolean)) },
+  ];
 }
 
-const siteOf = (page) =>
-  isWeb(linkOf(page))
-    ? linkOf(page)
-        .split(/[/?#]/)[2]
-        .replace(/^www\./, "")
-    : decode(data.source, page);
+const byCategory = (valueOf, noneLabel) => byCategories((page) => [valueOf(page)], noneLabel);
+
+/** Steps hold about as many pages each, so that a few huge values do not leave all others alike. */
+function byOrder(valueOf, labelOf) {
+  const hasValue = (page) => Number.isFinite(valueOf(page));
+  const groups = [...pagesByValue((page) => (hasValue(page) ? [valueOf(page)] : []))].sort((a, b) => a[0] - b[0]);
+  let left = groups.reduce((sum, [, pages]) => sum + pages.length, 0);
+  const steps = [];
+  let room = 0;
+  for (const [, pages] of groups) {
+    if (room <= 0 || groups.length <= RAMP_STEPS) {
+      room = left / (RAMP_STEPS - steps.length);
+      steps.push([]);
+    }
+    steps.at(-1).push(pages);
+    room -= pages.length;
+    left -= pages.length;
+  }
+  const legend = steps.map((step, number) => ({
+    label: [...new Set([labelOf(step[0][0]), labelOf(step.at(-1)[0])])].join(" to "),
+    colour: rampColour(number / Math.max(steps.length - 1, 1)),
+    pages: step.flat(),
+  }));
+  return [...legend, { label: "No value", colour: NO_VALUE, pages: allPages.filter((page) => !hasValue(page)) }];
+}
 
 function byFolder() {
-  const paths = allPages.map((page) =>
-    (isWeb(linkOf(page)) ? linkOf(page).split(/[?#]/)[0].split("/").slice(3) : data.id[page].split("/")).slice(0, -1),
-  );
+  const pathOf = (page) =>
+    webLinkOf(page) ? webLinkOf(page).split(/[?#]/)[0].split("/").slice(3) : data.id[page].split("/");
+  const paths = allPages.map((page) => pathOf(page).slice(0, -1));
   let depth = 0;
   while (paths.every((path) => path.length > depth && path[depth] === paths[0][depth])) depth += 1;
-  return byCategory((page) => paths[page].slice(0, depth + 1).join("/"));
+  return byCategory((page) => paths[page].slice(0, depth + 1).join("/"), "No folder");
+}
+
+function byDay(name) {
+  const dayOf = (page) => cellOf(name, page).slice(0, 10);
+  return byOrder((page) => Date.parse(dayOf(page)), dayOf);
 }
 
 function byKept(column) {
-  const isNumeric =
-    column.values.length > data.palette.length && column.values.every((value) => !Number.isNaN(Number(value)));
-  return isNumeric
-    ? byOrder((page) => Number.parseFloat(decode(column, page)))
-    : byCategory((page) => decode(column, page));
+  const textOf = (page) => decode(column, page);
+  return column.ranks ? byOrder((page) => column.ranks[column.codes[page] ?? 0], textOf) : byCategory(textOf);
 }
 
-const byDate = () =>
+const byConfidence = () =>
   byOrder(
-    (page) => Date.parse(decode(data.date, page)),
-    (time) => new Date(time).toISOString().slice(0, 10),
+    (page) => Math.round(100 * confidenceOf(page)),
+    (page) => (Math.round(100 * confidenceOf(page)) / 100).toFixed(2),
+  );
+const byLength = () =>
+  byOrder(
+    (page) => data.length[page],
+    (page) => data.length[page].toLocaleString("en"),
   );
 
-export const colourings = [
-  ["Topic", () => ({ colours: allPages.map((page) => regionOf(page).colour), legend: [] })],
-  ["Site", () => byCategory(siteOf)],
+const colourings = new Map([
+  ["Topic", () => []],
+  ["Site", () => byCategory((page) => cellOf("site", page))],
   ["Folder", byFolder],
-  ["Language", () => byCategory((page) => decode(data.language, page))],
-  ["Confidence", () => byOrder((page) => data.confidence[page] / 100)],
-  ["Length", () => byOrder((page) => data.length[page])],
-  ["Flags", () => byCategory((page) => decode(data.flags, page).split(";")[0])],
-  ...(data.date.values.some(Boolean) ? [["Date", byDate]] : []),
-  ...data.kept.map(([name, column]) => [name, () => byKept(column)]),
-];
+  ["Language", () => byCategory((page) => cellOf("language", page))],
+  ["Confidence", byConfidence],
+  ["Length", byLength],
+  ["Flags", () => byCategories(flagsOf, "No flags")],
+]);
+if (data.columns.date.values.some(Boolean)) colourings.set("Date", () => byDay("date"));
+if (data.columns.published.values.some(Boolean)) colourings.set("Published", () => byDay("published"));
+for (const column of data.kept) {
+  colourings.set(colourings.has(column.heading) ? `${column.heading} (kept)` : column.heading, () => byKept(column));
+}
+
+export const colouringNames = [...colourings.keys()];
+const legends = new Map();
+
+export function legendOf(name) {
+  if (!legends.has(name)) {
+    const legend = colourings.get(name)();
+    legends.set(
+      name,
+      legend.filter((row) => row.pages.length),
+    );
+  }
+  return legends.get(name);
+}
+
+/** A page in several rows gets the colour of the last, which is the rarest. */
+export function coloursOf(name) {
+  const colours = allPages.map((page) => regionOf(page).colour);
+  for (const row of legendOf(name)) for (const page of row.pages) colours[page] = row.colour;
+  return colours;
+}

@@ -18,13 +18,32 @@ for (const region of data.regions) {
 const cells = new Int32Array(columns * rows).fill(-1);
 for (const page of allPages) cells[data.y[page] * columns + data.x[page]] = page;
 
-export const state = { hovered: -1, opened: -1, lit: null, litPages: [], litRegions: null, box: null };
+export const state = {
+  hovered: -1,
+  opened: -1,
+  colouring: "Topic",
+  query: "",
+  looksInsideWords: false,
+  found: null, // the answer to the query; see search.js
+  selection: null, // see selections.js
+  listed: null, // the pages that both the query and the selection leave, which are lit on the map
+  box: null, // the rectangle that is being dragged
+};
 
 export const pageAt = (x, y) => (x >= 0 && y >= 0 && x < columns && y < rows ? cells[y * columns + x] : -1);
 export const regionOf = (page) => data.regions[data.region[page]];
 export const decode = (column, page) => column.values[column.codes[page] ?? 0];
-export const linkOf = (page) => (data.link[page] === 1 ? data.id[page] : data.link[page]);
-export const isWeb = (link) => /^https?:\/\//i.test(link);
+export const cellOf = (name, page) => decode(data.columns[name], page);
+export const flagsOf = (page) => cellOf("flags", page).split("; ").filter(Boolean);
+export const confidenceOf = (page) => Number(cellOf("confidence", page));
+
+let pagesById;
+
+/** -1 for an id that no page has. */
+export function pageWithId(id) {
+  pagesById ??= new Map(data.id.map((one, page) => [one, page]));
+  return pagesById.get(id) ?? -1;
+}
 
 // The site's name at the end of many titles would fill the little room that a title gets.
 const endings = data.title.map((title) => title.match(/ [-|–—·] [^|–—·]{1,60}$/)?.[0] ?? "");
@@ -39,21 +58,3 @@ export const pagesOf = (region) =>
 
 /** The pages that link to a page (`end` 0), or to which it links (`end` 1). */
 export const linked = (page, end) => data.links[end].filter((_, link) => data.links[1 - end][link] === page);
-
-let searchTexts;
-
-/** The pages that have all the words, those that have them in the title first. */
-export function search(query) {
-  const fold = (text) =>
-    text
-      .normalize("NFD")
-      .replace(/[\u0300-\u036f]/g, "")
-      .toLowerCase();
-  searchTexts ??= allPages.map((page) =>
-    fold([data.title[page], data.excerpt[page], data.id[page], data.words[page], decode(data.flags, page)].join(" ")),
-  );
-  const words = fold(query).split(/\s+/).filter(Boolean);
-  const found = allPages.filter((page) => words.every((word) => searchTexts[page].includes(word)));
-  const inTitle = (page) => words.every((word) => searchTexts[page].indexOf(word) < titleOf(page).length);
-  return [...found.filter(inTitle), ...found.filter((page) => !inTitle(page))];
-}

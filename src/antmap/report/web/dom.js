@@ -9,6 +9,14 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+export const paragraph = (text, className = "") => text && element("p", { className, dir: "auto" }, text);
+export const section = (heading, ...parts) => (parts.some(Boolean) ? [element("h3", {}, heading), ...parts] : []);
+
+export function chips(words, className = "chip") {
+  const made = words.filter(Boolean).map((word) => element("span", { className }, word));
+  return made.length > 0 && element("div", { className: "chips" }, ...made);
+}
+
 /** A line of a list: a swatch, a text and a count. With `onclick` it is a button. */
 export function entry(text, colour, count, onclick) {
   const swatch = element("span", { className: "swatch" });

@@ -33,14 +33,19 @@ export function paintTheme() {
   }
 }
 
+/** Of 255. Selected pages that a search leaves out stay half lit, so that the selection can still be seen. */
+export const opacities = new Uint8Array(allPages.length);
+
 export function paintTiles(colours) {
+  opacities.fill(state.listed ? 40 : 255);
+  for (const page of state.selection?.pages ?? []) opacities[page] = 120;
+  for (const page of state.listed ?? []) opacities[page] = 255;
   const image = new ImageData(columns, rows);
   const pixels = new DataView(image.data.buffer);
   for (const page of allPages) {
-    const opacity = !state.lit || state.lit[page] ? 255 : 40;
     pixels.setUint32(
       4 * (data.y[page] * columns + data.x[page]),
-      Number.parseInt(colours[page].slice(1), 16) * 256 + opacity,
+      Number.parseInt(colours[page].slice(1), 16) * 256 + opacities[page],
     );
   }
   tiles.getContext("2d").putImageData(image, 0, 0);
@@ -127,7 +132,7 @@ export function drawMarks(pen) {
   pen.setLineDash([]);
   const size = Math.max(camera.scale, 7);
   // A few lit pages of a pixel or two would be missed.
-  const few = state.lit && camera.scale < 5 && state.litPages.length <= 300 ? state.litPages : [];
+  const few = camera.scale < 5 && state.listed?.length <= 300 && !state.selection?.region ? state.listed : [];
   for (const page of [...few, state.hovered, state.opened].filter((one) => one >= 0)) {
     const [x, y] = centreOf(page);
     Object.assign(pen, { strokeStyle: theme.ink, lineWidth: page === state.opened ? 3 : 1.5 });

@@ -1,10 +1,16 @@
-// The search box, the choice of colours, and the tree of topics.
-import { colourings } from "./colours.js";
-import { data, pageCount, search, topics } from "./data.js";
-import { byId, counted, element, entry } from "./dom.js";
-import { downloadButton, pageEntries } from "./panel.js";
+// The search box and its results, the choice of colours and its legend, and the tree of topics.
+import { colouringNames, legendOf } from "./colours.js";
+import { downloadButton } from "./csv.js";
+import { data, pageCount, state, topics } from "./data.js";
+import { byId, counted, element, entry, paragraph } from "./dom.js";
+import { pageList } from "./lists.js";
+import { legendSelection } from "./selections.js";
 
-export function openLists(isOpen) {
+const TYPING_MILLISECONDS = 150; // a server is asked only when the reader pauses
+let typingTimer;
+
+/** On a narrow screen the tree of topics is folded away. */
+export function openTree(isOpen) {
   byId("sidebar").classList.toggle("open", isOpen);
   byId("menu").ariaExpanded = isOpen;
 }
@@ -25,19 +31,44 @@ function branch(topic, actions) {
   return element("div", {}, element("div", { className: "branch" }, twist, line(topic)), twigs);
 }
 
-export function runSearch(actions) {
+export function showMatches(actions) {
+  const { found, listed, selection } = state;
+  if (!found) return byId("matches").replaceChildren();
+  const wide = (text, onclick) => element("button", { className: "wide", onclick }, text);
+  const count = `${counted(listed.length, "page")} found${selection ? ` in “${selection.name}”` : ""}`;
+  const parts = [
+    element("div", { className: "row" }, count, downloadButton(listed)),
+    paragraph(found.note, "count"),
+    found.pages.length > listed.length &&
+      wide(`Show all ${found.pages.length.toLocaleString("en")} on the whole map`, () => actions.select(null)),
+    pageList(listed, actions),
+    found.more > 0 && wide("Also look inside longer words", () => actions.search(state.query, true)),
+  ];
+  byId("matches").replaceChildren(...parts.filter(Boolean));
+}
+
+export function markLegend() {
+  const legend = legendOf(state.colouring);
+  byId("legend")
+    .querySelectorAll(".entry")
+    .forEach((line, place) => (line.ariaPressed = legend[place] === state.selection?.row));
+}
+
+export function showLegend(actions) {
+  const toggle = (row) => actions.select(row === state.selection?.row ? null : legendSelection(state.colouring, row));
+  const lines = legendOf(state.colouring).map((row) =>
+    entry(row.label, row.colour, row.pages.length, () => toggle(row)),
+  );
+  byId("colour").value = state.colouring;
+  byId("legend").replaceChildren(...lines);
+  markLegend();
+}
+
+/** Search for what is in the box, unless its results are shown already. */
+export async function searchTyped(actions) {
+  clearTimeout(typingTimer);
   const query = byId("search").value.trim();
-  const found = query ? search(query) : null;
-  const heading =
-    found &&
-    element(
-      "div",
-      { className: "row" },
-      `${counted(found.length, "page")} found`,
-      found.length > 0 && downloadButton(found),
-    );
-  byId("matches").replaceChildren(...(found ? [heading, ...pageEntries(found, actions).filter(Boolean)] : []));
-  actions.light(found);
+  if (query !== (state.found?.query ?? "") || query !== state.query) await actions.search(query);
 }
 
 export function buildSidebar(actions) {
@@ -45,17 +76,12 @@ export function buildSidebar(actions) {
   byId("name").textContent = data.name;
   byId("totals").textContent = `${counted(pageCount, "page")} in ${counted(topics.length, "topic")}`;
   byId("tree").append(...topics.map((topic) => branch(topic, actions)));
-  byId("menu").onclick = () => openLists(byId("menu").ariaExpanded !== "true");
-  byId("search").oninput = () => runSearch(actions);
-  byId("search").onkeydown = (event) => {
-    if (event.key !== "Enter") return;
-    byId("matches").querySelector("button.entry")?.click();
+  byId("menu").onclick = () => openTree(byId("menu").ariaExpanded !== "true");
+  byId("search").oninput = () => {
+    if (!data.served) return searchTyped(actions);
+    clearTimeout(typingTimer);
+    typingTimer = setTimeout(() => searchTyped(actions), TYPING_MILLISECONDS);
   };
-  byId("colour").append(...colourings.map(([name]) => element("option", {}, name)));
-  byId("colour").onchange = () => {
-    const { colours, legend } = colourings[byId("colour").selectedIndex][1]();
-    byId("legend").replaceChildren(...legend);
-    actions.recolour(colours);
-  };
-  byId("colour").onchange();
+  byId("colour").append(...colouringNames.map((name) => element("option", { value: name }, name)));
+  byId("colour").onchange = () => actions.colourBy(byId("colour").value);
 }

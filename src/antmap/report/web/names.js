@@ -1,0 +1,100 @@
+// Where the names of regions go. A name that does not fit its region is made smaller, then shorter, then left out.
+// Boxes are in pixels from the map's own corner, so moving the map changes none.
+import { camera, wholeScale } from "./camera.js";
+import { data, pageAt, regionOf, state, topics } from "./data.js";
+import { breakableWords, textWidth, wrap } from "./wrap.js";
+
+export const LINE_HEIGHT = 1.15;
+const SMALLEST_NAME = 10; // pixels; smaller cannot be read
+const SUBTOPICS_FROM = 55; // pixels across one
+const LEAST_LAND = 0.85; // of a name's box; coasts are ragged, so its corners may lie on the sea
+// Places to try, in widths of the region from its heart, the nearest first.
+const NUDGES = [0, -0.12, 0.12, -0.27, 0.27];
+const PLACES = NUDGES.flatMap((x) => NUDGES.map((y) => [x, y])).sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+
+const bySize = (a, b) => b.pages - a.pages;
+const topicsBySize = topics.toSorted(bySize);
+const partsBySize = data.regions.filter((region) => region.subtopic !== null).sort(bySize);
+const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+const pixelsAcross = (region) => Math.sqrt(region.pages) * camera.scale;
+
+function liesWithin(box, region) {
+  const [left, top, right, bottom] = box.map((edge) => Math.floor(edge / camera.scale));
+  const stride = Math.ceil(1 / camera.scale); // cells under a pixel need not each be looked at
+  let cells = 0;
+  let land = 0;
+  for (let y = top; y <= bottom; y += stride) {
+    for (let x = left; x <= right; x += stride) {
+      const page = pageAt(x, y);
+      if (page >= 0 && regionOf(page) !== region && regionOf(page).parent !== region) return false;
+      cells += 1;
+      if (page >= 0) land += 1;
+    }
+  }
+  return land >= LEAST_LAND * cells;
+}
+
+/** Ways to set a region's name, the best first. */
+function* settingsOf(region) {
+  const across = pixelsAcross(region);
+  const isTopic = region.subtopic === null;
+  const largest = Math.round(
+    isTopic ? Math.min(Math.max(across / 6.5, 12), 22) : Math.min(Math.max(across / 12, 11), 16),
+  );
+  const phrases = region.name.split(", ").map(breakableWords);
+  for (let count = phrases.length; count > 0; count -= 1) {
+    for (let size = largest; size >= SMALLEST_NAME; size -= size > 12 ? 2 : 1) {
+      const font = { style: isTopic ? "700" : "italic 500", size };
+      yield { font, lines: phrases.slice(0, count).flatMap((words) => wrap(words, font, 0.85 * across)) };
+    }
+  }
+}
+
+function placeName(region, taken) {
+  const across = pixelsAcross(region);
+  for (const { font, lines } of settingsOf(region)) {
+    const halfWidth = Math.max(...lines.map((line) => textWidth(line, font))) / 2 + 1;
+    const halfHeight = (lines.length * font.size * LINE_HEIGHT) / 2;
+    if (Math.max(halfWidth, halfHeight) > across) continue;
+    for (const [right, down] of PLACES) {
+      const x = (region.anchor[0] + 0.5) * camera.scale + right * across;
+      const y = (region.anchor[1] + 0.5) * camera.scale + down * across;
+      const box = [x - halfWidth, y - halfHeight, x + halfWidth, y + halfHeight];
+      if (!taken.some((other) => overlap(box, other)) && liesWithin(box, region)) return { region, font, lines, box };
+    }
+  }
+  return null;
+}
+
+function openPageBox() {
+  const reach = camera.scale / 2 + 8; // past its frame, and a name's halo
+  const x = (data.x[state.opened] + 0.5) * camera.scale;
+  const y = (data.y[state.opened] + 0.5) * camera.scale;
+  return [x - reach, y - reach, x + reach, y + reach];
+}
+
+function isNearView(region) {
+  const reach = 1.5 * pixelsAcross(region);
+  const x = camera.left + region.anchor[0] * camera.scale;
+  const y = camera.top + region.anchor[1] * camera.scale;
+  return overlap([x - reach, y - reach, x + reach, y + reach], [0, 0, camera.width, camera.height]);
+}
+
+let placed = {};
+
+/** The names in view, each as its region, font, lines and box. Each is placed once for a scale and an open page. */
+export function namesInView() {
+  if (placed.scale !== camera.scale || placed.opened !== state.opened) {
+    const taken = state.opened >= 0 ? [openPageBox()] : [];
+    placed = { scale: camera.scale, opened: state.opened, taken, names: new Map() };
+  }
+  const showsParts = camera.scale > 1.4 * wholeScale();
+  const parts = showsParts ? partsBySize.filter((part) => pixelsAcross(part) > SUBTOPICS_FROM) : [];
+  const regions = [...topicsBySize, ...parts].filter(isNearView);
+  for (const region of regions.filter((one) => !placed.names.has(one))) {
+    const name = placeName(region, placed.taken);
+    placed.names.set(region, name);
+    if (name) placed.taken.push(name.box);
+  }
+  return regions.map((region) => placed.names.get(region)).filter(Boolean);
+}
