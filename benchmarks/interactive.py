@@ -25,6 +25,12 @@ PAN = """async () => {
   }
   return 60000 / (performance.now() - started);
 }"""
+SEARCH = """async (query) => {
+  const started = performance.now();
+  Object.assign(document.getElementById("search"), { value: query }).oninput();
+  await new Promise(requestAnimationFrame);
+  return performance.now() - started;
+}"""
 
 
 def time_maps(*folders: str) -> None:
@@ -40,11 +46,12 @@ def time_maps(*folders: str) -> None:
             for _ in range(4):
                 rates.append(page.evaluate(PAN))
                 page.keyboard.type("++")
+            first, second = (page.evaluate(SEARCH, query) for query in ("people", "good ideas"))
             size = f"{file.stat().st_size / 1e6:.1f} MB"
             print(
                 f"{file.parent.name}: {size}, drawn at {drawn:.0f} ms; at four zooms",
                 *(f"{r:.0f}" for r in rates),
-                "frames a second",
+                f"frames a second; the first search {first:.0f} ms, the next {second:.0f} ms",
             )
             page.close()
 

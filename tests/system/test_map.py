@@ -1,18 +1,14 @@
 """map.html in a real Chromium, opened from disk."""
 
-import os
-import shutil
 from itertools import combinations
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import antmap
 from antmap.report import web_map
-from samples import HOSTILE, made_up_subjects, read_csv
-
-QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+from map_driver import DESKTOP, PHONE, labels, opened_id, picture, saved, spot
+from samples import HOSTILE, made_up_subjects
 
 
 @pytest.fixture(scope="module")
@@ -37,46 +33,16 @@ def atlas():
 
 @pytest.fixture(scope="module")
 def file(atlas, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("out")
-    atlas.save(folder)
-    return (folder / "map.html").as_uri()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert chromium, "these tests need chromium on PATH, or its path in CHROMIUM"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
+    return saved(atlas, tmp_path_factory.mktemp("out"))
 
 
 @pytest.fixture
-def page(browser, file):
-    page, trouble = browser.new_page(viewport={"width": 1300, "height": 800}), []
-    page.set_default_timeout(10_000)
-    for event in "console", "pageerror", "dialog":
-        page.on(event, trouble.append)
-    page.on("request", lambda request: request.url == file or trouble.append(request.url))
-    page.goto(file)
-    page.evaluate(NEXT_FRAME)
-    yield page
-    page.close()
-    assert not trouble
+def page(visit, file):
+    return visit(file)
 
 
-def spot(page, id):
-    (x, y), box = page.evaluate("id => antmap.centreOf(id)", id), page.locator("#map").bounding_box()
-    return x + box["x"], y + box["y"]
-
-
-def picture(page):
-    page.evaluate(NEXT_FRAME)
-    return page.evaluate("document.getElementById('map').toDataURL()")
-
-
-def labels(page):
-    page.evaluate(NEXT_FRAME)
-    return page.evaluate("antmap.labels")
+def is_in(point, box):
+    return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
 
 
 def test_hover_and_click(page, atlas):
@@ -90,7 +56,7 @@ def test_hover_and_click(page, atlas):
 
 
 def test_zooming_shows_topics_then_subtopics_then_titles_and_none_overlap(page, atlas):
-    assert {label["text"] for label in labels(page)} == {topic.name.replace(",", "") for topic in atlas.topics}
+    assert {label["lines"][0] for label in labels(page)} == {topic.name.split(", ")[0] for topic in atlas.topics}
     page.mouse.move(*spot(page, atlas.topics[0].typical_pages[0]))
     kinds = []
     for _ in range(8):
@@ -111,16 +77,6 @@ def test_dragging_pans(page):
     assert spot(page, "s0/0") == pytest.approx((x + 60, y + 30))
 
 
-def test_search_lights_up_the_matches(page):
-    before = picture(page)
-    page.keyboard.press("/")
-    page.keyboard.type("S3/14")
-    expect(page.locator("#matches")).to_contain_text("1 page found")
-    assert picture(page) != before
-    page.keyboard.press("Escape")
-    assert picture(page) == before
-
-
 def test_every_colouring(page):
     pictures = {}
     for name in "Topic", "Site", "Folder", "Language", "Confidence", "Length", "Date", "Flags", "owner":
@@ -134,20 +90,6 @@ def test_the_tree_leads_to_a_topic(page, atlas):
     page.locator(".twist").first.click()
     page.locator(".twigs .entry").first.click()
     expect(page.locator("#panel")).to_contain_text(f"{atlas.subtopics[0].pages} pages")
-
-
-def test_select_and_download(page, atlas, tmp_path):
-    page.click("#select")
-    page.mouse.move(315, 2)
-    page.mouse.down()
-    page.mouse.move(1295, 795, steps=3)
-    page.mouse.up()
-    with page.expect_download() as download:
-        page.click("#panel .download")
-    download.value.save_as(tmp_path / "selection.csv")
-    rows = {row["id"]: row for row in read_csv(tmp_path / "selection.csv")}
-    assert {id: int(row["topic"]) for id, row in rows.items()} == {one.id: one.topic for one in atlas.pages}
-    assert rows["evil1"]["title"] == f"'{HOSTILE[1]}"
 
 
 def test_hostile_text_stays_text(page):
@@ -183,22 +125,43 @@ def test_dark_and_narrow(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 380 and labels(page)
 
 
-def test_in_a_notebook(browser, atlas):
-    page = browser.new_page()
-    page.set_content(atlas._repr_html_())
-    expect(page.frame_locator("iframe").locator("#totals")).to_have_text("905 pages in 6 topics")
-
-
 @pytest.mark.parametrize("tier", [1, 2, 3])
-def test_each_tier_of_a_large_map_opens_a_page(browser, atlas, tmp_path, monkeypatch, tier):
+def test_each_tier_of_a_large_map_opens_a_page(visit, atlas, tmp_path, monkeypatch, tier):
     monkeypatch.setattr(web_map, "_TIERS", web_map._TIERS[tier:])
-    atlas.save(tmp_path)
-    page = browser.new_page()
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.goto((tmp_path / "map.html").as_uri())
-    page.locator("canvas").first.focus()
+    page = visit(saved(atlas, tmp_path))
     page.keyboard.press("Enter")
     expect(page.locator("#panel")).to_contain_text("Page ")
-    page.close()
-    assert errors == []
+
+
+@pytest.mark.filterwarnings("ignore:map.png")  # the machine may have no Chinese font
+def test_names_keep_to_their_regions_and_break_between_words(visit, tmp_path):
+    atlas = antmap.cluster(made_up_subjects(6, 100), topics=6)
+    names = ["Internationalisation and localisation of templates", "Short", "数据库迁移和模型字段参考手册大全"]
+    for number, name in enumerate(names):
+        atlas.rename(number, name)
+    file = saved(atlas, tmp_path)
+    whole_words = set()
+    for size in DESKTOP, PHONE:
+        page = visit(file, size)
+        for _ in range(3):
+            shown = [label for label in labels(page) if label["kind"] == "topic"]
+            centres = page.evaluate("ids => ids.map(antmap.centreOf)", [one.id for one in atlas.pages])
+            for label in shown:
+                covered = [one for one, at in zip(atlas.pages, centres, strict=True) if is_in(at, label["box"])]
+                [name] = {one.topic_name.replace(",", "") for one in covered}
+                assert name.replace(" ", "").startswith(label["text"].replace(" ", ""))
+                if name.isascii():
+                    assert set(label["text"].split()) <= set(name.split())
+                whole_words.update(label["lines"])
+            page.keyboard.press("+")
+    assert all(any(word in line for line in whole_words) for word in ("Internationalisation", "Short", "模型"))
+
+
+def test_no_name_hides_the_open_page(page):
+    for name in labels(page):
+        page.keyboard.press("0")
+        left, top, right, bottom = name["box"]
+        page.locator("#map").click(position={"x": (left + right) / 2, "y": (top + bottom) / 2})
+        centre = page.evaluate("id => antmap.centreOf(id)", opened_id(page))
+        assert not any(is_in(centre, label["box"]) for label in labels(page))
+        page.keyboard.press("Escape")

@@ -99,6 +99,7 @@ export const actions = {
   select(selection) {
     showSelection(selection);
     if (selection) byId("panel").focus();
+    if (selection?.row && camera.showsAll) showAll(freeRoom()); // its pages may lie anywhere
     writeAddress(true);
   },
   goToRegion(region) {

@@ -11,8 +11,8 @@ export const screenY = (y) => camera.top + y * camera.scale;
 export const cellX = (x) => Math.floor((x - camera.left) / camera.scale);
 export const cellY = (y) => Math.floor((y - camera.top) / camera.scale);
 export const centreOf = (page) => [screenX(data.x[page] + 0.5), screenY(data.y[page] + 0.5)];
-export const wholeScale = () =>
-  Math.max(Math.min((camera.width - 40) / columns, (camera.height - 70) / rows, LARGEST_CELL), SMALLEST_CELL);
+export const wholeScale = (room = camera) =>
+  Math.max(Math.min((room.width - 40) / columns, (room.height - 70) / rows, LARGEST_CELL), SMALLEST_CELL);
 
 /** Calls `visit(page, x, y)` for each page in a rectangle of the screen. */
 export function eachPageIn(left, top, right, bottom, visit) {
@@ -39,7 +39,7 @@ export function zoom(factor, ...point) {
     : state.opened >= 0
       ? centreOf(state.opened)
       : [camera.width / 2, camera.height / 2];
-  const allowed = Math.min(Math.max(camera.scale * factor, wholeScale() / 2), LARGEST_CELL) / camera.scale;
+  const allowed = Math.min(Math.max(camera.scale * factor, Math.min(wholeScale() / 2, camera.scale)), LARGEST_CELL) / camera.scale;
   camera.scale *= allowed;
   pan((x - camera.left) * (1 - allowed), (y - camera.top) * (1 - allowed));
 }
@@ -52,9 +52,9 @@ export function lookAt(x, y, scale, room = camera) {
   camera.top = room.height / 2 - y * camera.scale;
 }
 
-export function showAll() {
-  lookAt(columns / 2, rows / 2, wholeScale(), { width: camera.width, height: camera.height - 30 });
-  camera.showsAll = true;
+export function showAll(room = camera) {
+  lookAt(columns / 2, rows / 2, wholeScale(room), { width: room.width, height: room.height - 30 });
+  camera.showsAll = room === camera;
 }
 
 /** Move no further than it takes to bring a page into a part of the view. */

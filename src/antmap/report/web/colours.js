@@ -87,11 +87,7 @@ function byKept(column) {
   return column.ranks ? byOrder((page) => column.ranks[column.codes[page] ?? 0], textOf) : byCategory(textOf);
 }
 
-const byConfidence = () =>
-  byOrder(
-    (page) => Math.round(100 * confidenceOf(page)),
-    (page) => (Math.round(100 * confidenceOf(page)) / 100).toFixed(2),
-  );
+const byConfidence = () => byOrder(confidenceOf, (page) => cellOf("confidence", page));
 const byLength = () =>
   byOrder(
     (page) => data.length[page],

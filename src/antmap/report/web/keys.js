@@ -2,7 +2,7 @@
 import { camera, pan, showAll, zoom } from "./camera.js";
 import { data, pageAt, state } from "./data.js";
 import { byId } from "./dom.js";
-import { redraw } from "./frame.js";
+import { freeRoom, redraw } from "./frame.js";
 import { stepInList } from "./lists.js";
 import { pageNear } from "./pointers.js";
 import { searchTyped } from "./sidebar.js";
@@ -52,7 +52,7 @@ function pressKey(key, target, actions) {
     byId("search").select();
   } else if (key === "+" || key === "=") zoom(1.5);
   else if (key === "-") zoom(1 / 1.5);
-  else if (key === "0") showAll();
+  else if (key === "0") showAll(freeRoom());
   else if (down && target.matches("button.entry")) moveInList(target, down);
   else if (right && byId("panel").contains(target))
     byId("panel")

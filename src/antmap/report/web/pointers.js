@@ -2,7 +2,7 @@
 import { cellX, cellY, eachPageIn, pan, showAll, zoom } from "./camera.js";
 import { pageAt, state } from "./data.js";
 import { byId } from "./dom.js";
-import { redraw, setDark } from "./frame.js";
+import { freeRoom, redraw, setDark } from "./frame.js";
 import { areaSelection } from "./selections.js";
 import { showTip } from "./tip.js";
 
@@ -100,7 +100,7 @@ export function listenToPointers(actions) {
   byId("map").addEventListener("wheel", turnWheel, { passive: false });
   byId("zoom-in").onclick = () => zoom(1.6);
   byId("zoom-out").onclick = () => zoom(1 / 1.6);
-  byId("fit").onclick = showAll;
+  byId("fit").onclick = () => showAll(freeRoom());
   byId("select").onclick = () => (byId("select").ariaPressed = !isSelecting());
   byId("theme").onclick = () => setDark(!document.documentElement.classList.contains("dark"));
   byId("tools").addEventListener("click", redraw);

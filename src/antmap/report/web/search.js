@@ -72,6 +72,8 @@ function searchHere(query, looksInsideWords) {
   const hasInside = (page, part) =>
     (!part.isPhrase && shortTexts[page].includes(part.text)) || partScore(page, part) > 0;
   const inside = allPages.filter((page) => scores[page] < 0 && parts.every((part) => hasInside(page, part)));
+  const isInTitle = (page) => parts.every(({ text }) => shortTexts[page].split(FIELD_END, 1)[0].includes(text));
+  inside.sort((a, b) => isInTitle(b) - isInTitle(a));
   // With no whole word to show, the reader is probably still typing one.
   const showsInside = looksInsideWords || whole.length === 0;
   return {
