@@ -19,9 +19,10 @@ import numpy as np
 
 from antmap.records.kept import kept_headings, own_heading
 from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS
+from antmap.report.colours import PALETTE
 from antmap.report.column_order import cell_ranks
 from antmap.report.heading import atlas_heading
-from antmap.report.layout import PALETTE, Layout, lay_out
+from antmap.report.layout import Layout, lay_out
 from antmap.report.links import folder_checks, page_links
 from antmap.report.word_index import word_index
 from antmap.store.state import State
