@@ -149,9 +149,10 @@ def test_names_keep_to_their_regions_and_break_between_words(visit, tmp_path):
             for label in shown:
                 covered = [one for one, at in zip(atlas.pages, centres, strict=True) if is_in(at, label["box"])]
                 [name] = {one.topic_name.replace(",", "") for one in covered}
-                assert name.replace(" ", "").startswith(label["text"].replace(" ", ""))
+                text = label["text"].removesuffix("…")
+                assert name.replace(" ", "").startswith(text.replace(" ", ""))
                 if name.isascii():
-                    assert set(label["text"].split()) <= set(name.split())
+                    assert set(text.split()) <= set(name.split())
                 whole_words.update(label["lines"])
             page.keyboard.press("+")
     assert all(any(word in line for line in whole_words) for word in ("Internationalisation", "Short", "模型"))

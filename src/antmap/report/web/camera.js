@@ -39,7 +39,8 @@ export function zoom(factor, ...point) {
     : state.opened >= 0
       ? centreOf(state.opened)
       : [camera.width / 2, camera.height / 2];
-  const allowed = Math.min(Math.max(camera.scale * factor, Math.min(wholeScale() / 2, camera.scale)), LARGEST_CELL) / camera.scale;
+  const allowed =
+    Math.min(Math.max(camera.scale * factor, Math.min(wholeScale() / 2, camera.scale)), LARGEST_CELL) / camera.scale;
   camera.scale *= allowed;
   pan((x - camera.left) * (1 - allowed), (y - camera.top) * (1 - allowed));
 }
