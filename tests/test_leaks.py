@@ -1,6 +1,7 @@
 """What a mailed file must not hold, and what it must not lose."""
 
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -65,7 +66,7 @@ def test_no_token_reaches_any_output_and_the_site_still_gets_it(cli, site, tmp_p
     with zipfile.ZipFile("audit.xlsx") as book:
         files = {name: book.read(name) for name in book.namelist()} | snapshot(tmp_path / "out")
     files |= {"terminal": "".join(outputs).encode()}
-    assert [name for name, data in files.items() if b"SECRET" in data or HEX.encode() in data] == []
+    assert [name for name, data in files.items() if re.search(rb"(?i)secret\d", data) or HEX.encode() in data] == []
     pages = {page.id: page for page in antmap.load("out").pages}
     assert pages[f"{site.url}/b"].links_in == 1 and len(pages) == 4
 

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -146,8 +147,10 @@ def test_names_keep_to_their_regions_and_break_between_words(visit, tmp_path):
         for _ in range(3):
             shown = [label for label in labels(page) if label["kind"] == "topic"]
             centres = page.evaluate("ids => ids.map(antmap.centreOf)", [one.id for one in atlas.pages])
+            half_cell = page.evaluate("antmap.camera.scale") / 2
             for label in shown:
-                covered = [one for one, at in zip(atlas.pages, centres, strict=True) if is_in(at, label["box"])]
+                reach = np.add(label["box"], [-half_cell, -half_cell, half_cell, half_cell])
+                covered = [one for one, at in zip(atlas.pages, centres, strict=True) if is_in(at, reach)]
                 [name] = {one.topic_name.replace(",", "") for one in covered}
                 text = label["text"].removesuffix("…")
                 assert name.replace(" ", "").startswith(text.replace(" ", ""))

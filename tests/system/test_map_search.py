@@ -77,12 +77,14 @@ def test_other_languages_are_found_in_other_forms(visit, tmp_path):
     rows = [
         {"title": "Deutsch", "text": f"{german} Häuser Zeitungen"},
         {"title": "中文", "text": f"{chinese}我们讨论经济和政策。"},
-        {"title": "English", "text": LONG_OPENING},
+        {"title": "English", "text": f"{LONG_OPENING} civil war"},
+        {"title": "Peace", "text": f"{LONG_OPENING} civil servants"},
     ]
     page = visit(saved(antmap.cluster(rows), tmp_path))
-    for query in "Häusern", "haus", "Zeitung", "zeitungen":
+    for query in "Häusern", "haus", "die Zeitung", "zeitungen":
         assert found(page, query) == ["Deutsch"]
     assert found(page, "经济") == found(page, "经济政策") == ["中文"]
+    assert found(page, "civil war") == ["English"]  # "war" is a stop word only in German
 
 
 def test_whole_words_come_first_and_phrases_keep_their_order(visit, file):

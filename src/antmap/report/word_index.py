@@ -54,6 +54,6 @@ def word_index(state: State) -> dict[str, Any] | None:
         "terms": "\n".join(map(state.index.vocabulary.__getitem__, used.tolist())),
         "pages": base64.b64encode(_varints(runs)).decode(),
         "spellings": list(_other_spellings(state).items()),
-        "stopWords": sorted(set().union(*state.rules.stop_words.values())),
+        "stopWords": sorted(state.rules.stop_words.items()),
         "isStemmed": state.settings.paper is None,
     }

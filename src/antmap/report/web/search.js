@@ -26,17 +26,25 @@ function wholeWordsPattern(text) {
 
 /** The words and quoted phrases that a page must have. A quote that is still open runs to the end. */
 function partsOf(query) {
-  const parts = [...fold(query).matchAll(/["“”„]([^"“”„]*)["“”„]?|[^\s"“”„]+/g)]
+  return [...fold(query).matchAll(/["“”„]([^"“”„]*)["“”„]?|[^\s"“”„]+/g)]
     .map(([word, phrase]) => ({ text: (phrase ?? word).trim(), isPhrase: phrase !== undefined }))
-    .filter(({ text }) => text);
-  const telling = parts.filter(({ text, isPhrase }) => isPhrase || !isStopWord(text));
-  return (telling.length ? telling : parts).map(({ text, isPhrase }) => ({
-    text,
-    isPhrase,
-    first: text.split(/\s/)[0],
-    pattern: wholeWordsPattern(text),
-    deepPages: isPhrase ? new Set() : pagesWithWords(text),
-  }));
+    .filter(({ text }) => text)
+    .map(({ text, isPhrase }) => ({
+      text,
+      isPhrase,
+      first: text.split(/\s/)[0],
+      pattern: wholeWordsPattern(text),
+      deepPages: isPhrase ? new Set() : pagesWithWords(text),
+    }));
+}
+
+/** For each language the parts that its pages must have: all but stop words, unless there is nothing else. */
+function partsByLanguage(parts) {
+  const needed = (language) => {
+    const telling = parts.filter(({ text, isPhrase }) => isPhrase || !isStopWord(text, language));
+    return telling.length ? telling : parts;
+  };
+  return new Map(data.columns.language.values.map((language) => [language, needed(language)]));
 }
 
 // How well a page has a part. One that lacks any part scores minus infinity.
@@ -57,21 +65,25 @@ function limitsNote(parts) {
   if (!data.keepsText) return `This map was made without the pages' text, so it searches only ${searched}.`;
   if (!data.wordIndex) return `This map is too large to hold every word, so it searches only ${searched}.`;
   if (parts.some((part) => part.isPhrase)) return "Phrases are found only in titles and excerpts.";
-  const isUnindexed = ({ text }) => isStopWord(text) || !/\p{L}/u.test(text);
-  return parts.some(isUnindexed) ? "Numbers and the commonest words are found only in titles and excerpts." : "";
+  if (parts.some(({ text }) => /^\d[\d.,]*$/.test(text))) return "Numbers are found only in titles and excerpts.";
+  const isCommon = ({ text }) => data.columns.language.values.some((language) => isStopWord(text, language));
+  const areAllCommon = parts.every((part) => part.deepPages.size === 0 && isCommon(part));
+  return areAllCommon && parts.length > 0 ? "The commonest words are found only in titles and excerpts." : "";
 }
 
 function searchHere(query, looksInsideWords) {
   shortTexts ??= allPages.map(shortText);
   const parts = partsOf(query);
-  const scores = allPages.map((page) => parts.reduce((sum, part) => sum + partScore(page, part), 0));
+  const needed = partsByLanguage(parts);
+  const neededBy = (page) => needed.get(cellOf("language", page));
+  const scores = allPages.map((page) => neededBy(page).reduce((sum, part) => sum + partScore(page, part), 0));
   const typed = fold(query) + FIELD_END;
   const isExactTitle = (page) => shortTexts[page].startsWith(typed);
   const whole = allPages.filter((page) => scores[page] > 0);
   whole.sort((a, b) => scores[b] - scores[a] || isExactTitle(b) - isExactTitle(a));
   const hasInside = (page, part) =>
     (!part.isPhrase && shortTexts[page].includes(part.text)) || partScore(page, part) > 0;
-  const inside = allPages.filter((page) => scores[page] < 0 && parts.every((part) => hasInside(page, part)));
+  const inside = allPages.filter((page) => scores[page] < 0 && neededBy(page).every((part) => hasInside(page, part)));
   const isInTitle = (page) => parts.every(({ text }) => shortTexts[page].split(FIELD_END, 1)[0].includes(text));
   inside.sort((a, b) => isInTitle(b) - isInTitle(a));
   // With no whole word to show, the reader is probably still typing one.

@@ -2,7 +2,8 @@
 import { cellOf, data } from "./data.js";
 import { englishStem } from "./english.js";
 
-const LONGEST_ENDING = 5; // letters, as in "-aient" and "-ungen"
+const USUAL_ENDING = 2; // letters, as in "-en" and "-es"
+const LONGEST_ENDING = 5; // as in "-aient"; tried only while nothing is found, since it also finds unrelated words
 const SHORTEST_STEM = 3; // shorter ones begin too many unrelated words
 const wordSegmenter = new Intl.Segmenter("und", { granularity: "word" });
 
@@ -28,7 +29,8 @@ function unpack() {
     start = bytes.indexOf("\0", start) + 1;
   }
   const spellings = new Map(data.wordIndex.spellings.map((pair) => pair.map(fold)));
-  return { bytes, starts, spellings, stopWords: new Set(data.wordIndex.stopWords.map(fold)) };
+  const stopWords = new Map(data.wordIndex.stopWords.map(([language, words]) => [language, new Set(words.map(fold))]));
+  return { bytes, starts, spellings, stopWords };
 }
 
 const wordIndex = () => (unpacked ??= unpack());
@@ -49,17 +51,18 @@ function pagesWithTerm(term) {
   return pages;
 }
 
-/** In other languages than English: the term that is usually spelled so, or else the longest that the word starts with. */
+/** Outside English: the term that is usually spelled so, and in each language the longest that the word starts with. */
 function pagesInOtherLanguages(word) {
-  const foreign = (term) => pagesWithTerm(term).filter((page) => cellOf("language", page) !== "en");
-  const usual = wordIndex().spellings.get(word);
-  if (usual) return [...foreign(usual), ...foreign(word)];
-  const shortest = /[\u2e80-\ud7ff]/.test(word) ? word.length : Math.max(word.length - LONGEST_ENDING, SHORTEST_STEM);
-  for (let length = word.length; length >= Math.min(shortest, word.length); length -= 1) {
-    const pages = foreign(word.slice(0, length).replaceAll("ß", "ss"));
-    if (pages.length) return pages;
+  const languageOf = (page) => cellOf("language", page);
+  let pages = pagesWithTerm(wordIndex().spellings.get(word)).filter((page) => languageOf(page) !== "en");
+  const mayHaveEnding = !/[\u2e80-\ud7ff]/.test(word);
+  for (let ending = 0; ending <= (pages.length ? USUAL_ENDING : LONGEST_ENDING); ending += 1) {
+    const stem = word.slice(0, word.length - ending).replaceAll("ß", "ss");
+    if (ending > 0 && !(mayHaveEnding && stem.length >= SHORTEST_STEM)) break;
+    const matched = new Set(["en", ...pages.map(languageOf)]);
+    pages = pages.concat(pagesWithTerm(stem).filter((page) => !matched.has(languageOf(page))));
   }
-  return [];
+  return pages;
 }
 
 function pagesWithWord(word) {
@@ -68,9 +71,10 @@ function pagesWithWord(word) {
   return new Set([...pagesWithTerm(englishStem(base)), ...pagesInOtherLanguages(base)]);
 }
 
-/** Whether the index leaves a word out because it says nothing. */
-export const isStopWord = (word) =>
-  data.wordIndex !== null && (wordIndex().stopWords.has(word) || /^[a-z]$/.test(word));
+/** Whether the index leaves a word out of pages in a language: "war" says nothing in German, and much in English. */
+export function isStopWord(word, language) {
+  return data.wordIndex !== null && (/^[a-z]$/.test(word) || Boolean(wordIndex().stopWords.get(language)?.has(word)));
+}
 
 /** The pages that have every word of a folded text, such as "goats", "x-ray" or a run of Chinese. */
 export function pagesWithWords(text) {
@@ -78,8 +82,8 @@ export function pagesWithWords(text) {
   if (wordIndex().starts.has(text)) return pagesWithWord(text);
   const segments = [...wordSegmenter.segment(text.replace(/[._:,;]/g, " "))];
   const words = segments.filter((one) => one.isWordLike).map((one) => one.segment);
-  const [first = new Set(), ...others] = words
-    .filter((word) => words.length === 1 || !isStopWord(word))
-    .map(pagesWithWord);
-  return new Set([...first].filter((page) => others.every((pages) => pages.has(page))));
+  const having = words.map(pagesWithWord);
+  const hasAll = (page) =>
+    words.every((word, place) => having[place].has(page) || isStopWord(word, cellOf("language", page)));
+  return new Set(having.flatMap((pages) => [...pages]).filter(hasAll));
 }
