@@ -91,12 +91,13 @@ def pdf(text):
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode()
 
 
+def made_up_word(number):
+    return "".join("bdfgklmnpr"[int(digit)] + "aiou"[place % 4] for place, digit in enumerate(str(number)))
+
+
 def made_up_subjects(subjects, each, own_share=0.3, seed=0):
     """Pages of 120 made-up words: common ones, and a share from their subject's own and from one of its themes."""
     draw = random.Random(seed)
-
-    def word(number):
-        return "".join("bdfgklmnpr"[int(digit)] + "aiou"[place % 4] for place, digit in enumerate(str(number)))
 
     def text(subject):
         theme = draw.randrange(3)
@@ -107,7 +108,7 @@ def made_up_subjects(subjects, each, own_share=0.3, seed=0):
             for _ in range(120)
         )
         return " ".join(
-            word(number if draw.random() < own_share else 10 + int(3000 * draw.random() ** 2)) for number in own
+            made_up_word(number if draw.random() < own_share else 10 + int(3000 * draw.random() ** 2)) for number in own
         )
 
     return [{"id": f"s{subject}/{i}", "text": text(subject)} for i in range(each) for subject in range(subjects)]

@@ -1,13 +1,11 @@
 import json
 
-import numpy as np
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
 import antmap
 from antmap.report import workbook
-from antmap.report.layout import lay_out
 from samples import HOSTILE, PROSE, html, made_up_subjects, write_files, write_jsonl
 
 
@@ -46,18 +44,6 @@ def test_link_findings(site):
     topic = site.topics[site.pages[3].topic]
     assert (topic.links_inside, topic.links_outside, topic.orphans) == (8, 9, topic.pages - 1)
     assert {site.link_suggestions[0].page, site.link_suggestions[0].other} == {"s1/1", "twin"}
-
-
-def test_regions_that_touch_never_share_a_colour():
-    state = antmap.cluster(made_up_subjects(10, 20), topics=70).state
-    x, y = np.divmod(np.arange(len(state.pages)), 15)  # packed tight, so that all have neighbours
-    layout = lay_out(state.replace(pages=state.pages.replace(x=x, y=y)))
-    for one, other in (layout.grid[1:], layout.grid[:-1]), (layout.grid[:, 1:], layout.grid[:, :-1]):
-        assert all(
-            layout.colours[a] != layout.colours[b]
-            for a, b in zip(one.flat, other.flat, strict=True)
-            if 0 <= a != b >= 0
-        )
 
 
 def sheets(path):

@@ -5,7 +5,17 @@ import pytest
 
 import antmap
 from antmap.report.fonts import font_for
-from samples import SUBJECTS, groups, made_up_subjects, read_csv, sentence, subject_rows, write_files, write_jsonl
+from samples import (
+    SUBJECTS,
+    groups,
+    made_up_subjects,
+    made_up_word,
+    read_csv,
+    sentence,
+    subject_rows,
+    write_files,
+    write_jsonl,
+)
 
 
 @pytest.mark.parametrize("subjects", [2, 7, 100])
@@ -13,6 +23,24 @@ def test_the_number_of_topics_is_that_of_the_subjects(subjects):
     atlas = antmap.cluster(made_up_subjects(subjects, 60 if subjects < 100 else 15))
     assert abs(len(atlas.topics) - subjects) <= subjects // 20
     assert antmap.evaluate(atlas, by_folder=True).f > 0.95
+
+
+def test_a_large_pile_of_noisy_lines_is_not_just_halved():
+    draw = random.Random(0)
+
+    def word(subject):
+        """One in ten is of the subject, and nearly as many are of its half of the subjects."""
+        share = draw.random()
+        if share < 0.1:
+            number = 10_000 + 100 * subject + draw.randrange(60)
+        elif share < 0.18:
+            number = 20_000 + 100 * (subject % 2) + draw.randrange(30)
+        else:
+            number = 10 + int(3000 * draw.random() ** 2)
+        return made_up_word(number)
+
+    lines = [" ".join(word(line % 12) for _ in range(20)) for line in range(1200)]
+    assert len(antmap.cluster(lines).topics) > 5
 
 
 def test_a_pile_without_structure_is_said_to_have_none(cli, tmp_path):
