@@ -1,7 +1,6 @@
 """The map: an island for each topic, a region of it for each subtopic, and a colony that orders the pages there."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from antmap.vectors.lsi import principal_components
 _MOST_PAGES_SETTLED = 50_000  # the field of more would take gigabytes, to order cells too small to see
 _TIDYING_VISITS = 1_000_000  # to pages in all; bounds the time, so large piles get fewer rounds
 _EPOCHS = 24
-_CARRYING_FRAMES = 12
 
 
 def _plan(scents: Floats, pulls: Floats) -> Floats:
@@ -46,16 +44,6 @@ def _land_pages(island: Island, scents: Floats, pulls: Floats, subtopics: Ints) 
     return cells
 
 
-def _film_carrying(cells: Ints, watch: Callable[[Ints], None]) -> None:
-    """Pages lie anywhere on the land until they are carried to their region, a few at a time."""
-    random = np.random.default_rng(0)
-    order = random.permutation(len(cells))
-    for waiting in np.linspace(len(cells), 0, _CARRYING_FRAMES, endpoint=False).astype(int):
-        frame = cells.copy()
-        frame[order[:waiting]] = cells[random.permutation(order[:waiting])]
-        watch(frame)
-
-
 def lay_out_regions(
     scents: Floats,
     neighbours: Ints,
@@ -63,7 +51,6 @@ def lay_out_regions(
     subtopics: Ints,
     likeness: Floats,
     random: np.random.Generator,
-    watch: Callable[[Ints], None] | None = None,
 ) -> Ints:
     """The (x, y) of each page. `likeness` has the cosines between the topics."""
     groups = members(topics)
@@ -76,12 +63,10 @@ def lay_out_regions(
         own = scents[pages]
         cells[pages] = _land_pages(island, own, own @ compass, subtopics[pages])
     cells -= cells.min(axis=0)
-    if watch:
-        _film_carrying(cells, watch)
     if len(cells) > _MOST_PAGES_SETTLED:
         return cells
     _, regions = np.unique(topics * (subtopics.max() + 2) + subtopics + 1, return_inverse=True)
     sight = math.sqrt(np.bincount(regions).max()) / 4 / (cells.max() + 1)
     schedule = Schedule(epochs=_EPOCHS, first_sight=sight, first_alpha=0.6, last_alpha=0.3)
-    cells = run_colony(scents, neighbours.astype(np.int32), random, schedule, cells, regions, watch)
+    cells = run_colony(scents, neighbours.astype(np.int32), random, schedule, cells, regions)
     return tidy(cells, neighbours, regions, random, _TIDYING_VISITS)

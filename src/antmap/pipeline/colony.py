@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from antmap.ants.colony import run_colony
 from antmap.ants.regions import lay_out_regions
 from antmap.ants.together import bring_together
 from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample, unit_rows
@@ -109,10 +110,12 @@ def _likeness(state: State, topics: Ints) -> Floats:
 
 
 def _lay_out(state: State, scents: Floats, neighbours: Ints, grouping: Grouping, film: Film | None) -> Ints:
+    if film:  # the colonies that vote see only some of the pages, so one like them sorts all for the film
+        ants = np.random.default_rng([state.settings.seed, 0])
+        run_colony(scents, neighbours.astype(np.int32), ants, watch=film.pages.append)
     random = np.random.default_rng([state.settings.seed, COLONIES])
     likeness = _likeness(state, grouping.topics)
-    watch = film.pages.append if film else None
-    cells = lay_out_regions(scents, neighbours, grouping.topics, grouping.subtopics, likeness, random, watch)
+    cells = lay_out_regions(scents, neighbours, grouping.topics, grouping.subtopics, likeness, random)
     is_translation = state.pages.translation_of != ""
     if is_translation.any():
         _, leaves = leaves_of(state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics))

@@ -22,7 +22,9 @@ def write_animation(film: Film, state: State, path: Path) -> None:
     frames = []
     for number, cells in enumerate(film.pages):
         grid = np.full((side + 2, side + 2), NO_REGION)
-        grid[cells[:, 1] + 1, cells[:, 0] + 1] = state.pages.topic
+        is_last = number == len(film.pages) - 1
+        top = 1 + (side - 1 - cells[:, 1].max()) // 2 * (is_last and not film.ants)  # the map is wider than high
+        grid[cells[:, 1] + top, cells[:, 0] + 1] = state.pages.topic
         for ants in film.ants[number : number + 1]:
             grid[ants[:, 1] + 1, ants[:, 0] + 1] = len(colours)
         frames.append(draw_tiles(grid, [*colours, _ANT], max(_PIXELS // side, 1)))
