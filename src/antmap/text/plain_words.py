@@ -29,6 +29,12 @@ def find_plain_words(terms: Terms, is_code: Bools, quoted_code: Mapping[str, int
     _count_uses(words.tokens, words.gaps, words.block_starts, words.block_lengths, is_code, uses, plain)
     if quoted_code:
         plain = np.maximum(plain - [quoted_code.get(spelling, 0) for spelling in words.spellings], 0)
+    # A title such as "asyncio.Queue" says what its page is about, if prose knows the word too.
+    titled = np.zeros_like(uses)
+    plainly_titled = np.zeros_like(uses)
+    titles = words.block_starts[words.in_title], words.block_lengths[words.in_title], is_code[words.in_title]
+    _count_uses(words.tokens, words.gaps, *titles, titled, plainly_titled)
+    plain += (titled - plainly_titled) * (plain > 0)
     is_term = terms.table != NO_TERM
     spellings = np.nonzero(is_term)[1]
     uses, plain = (np.bincount(terms.table[is_term], part[spellings], len(terms.vocabulary)) for part in (uses, plain))
