@@ -111,7 +111,7 @@ def test_an_edit_that_cannot_be_committed_can_be_saved_later(atlas, tmp_path, mo
 @pytest.mark.parametrize(
     ("damage", "arguments", "message"),
     [
-        ("UPDATE arrays SET data = zeroblob(9) WHERE name = 'index.counts.indices'", ["search", "goat"], "checksum"),
+        ("UPDATE arrays SET data = zeroblob(9) WHERE name = 'index.vectors'", ["search", "goat"], "checksum"),
         ("DELETE FROM arrays WHERE name GLOB 'model.centres.sums.*'", ["merge", 0, 1], "is missing"),
         ("UPDATE texts SET zstd = zeroblob(99)", ["show", "--page", "goats/0"], "a page's text"),
     ],
