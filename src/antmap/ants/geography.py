@@ -10,7 +10,6 @@ ASPECT = 1.45  # of the land's width to its height: it suits screens, and leaves
 _STEPS = 240
 _FEWEST_STEPS = 10
 _MOST_MOVES = 30_000_000  # of one start; hundreds of topics get fewer steps
-_MOST_STARTS = 48
 _PAIRS_IN_ALL = 40_000  # of all starts together; bounds the time, so many topics get few starts
 _LOOSENESS = 1.12  # discs cannot fill a plane, and need this much more room than their areas
 
@@ -52,7 +51,7 @@ def faithfulness(places: Floats, unlikeness: Floats) -> float:
     return float((pair_ranks(np.linalg.norm(places[:, None] - places, axis=2)) * unlikeness).sum())
 
 
-def place_topics(unlikeness: Floats, shares: Floats) -> list[Floats]:
+def place_topics(unlikeness: Floats, shares: Floats, most_starts: int) -> list[Floats]:
     """Arrangements of (topics, 2) centres on a land of area 1, the most faithful first.
 
     `unlikeness` is from `pair_ranks`. No seed plays a part, so that the same topics always lie the same way.
@@ -66,7 +65,7 @@ def place_topics(unlikeness: Floats, shares: Floats) -> list[Floats]:
     distances = np.sort(np.linalg.norm(ends[0] - ends[1], axis=1))
     wanted = distances[((0.04 + 0.94 * unlikeness) * len(distances)).astype(int)]
     arrangements = []
-    for _ in range(int(np.clip(_PAIRS_IN_ALL // count**2, 1, _MOST_STARTS))):
+    for _ in range(int(np.clip(_PAIRS_IN_ALL // count**2, 1, most_starts))):
         places = random.uniform(-1, 1, (count, 2)) * reach
         _settle(places, wanted, radii, reach, int(np.clip(_MOST_MOVES // count**2, _FEWEST_STEPS, _STEPS)))
         arrangements.append(places)

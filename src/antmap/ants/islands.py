@@ -22,7 +22,9 @@ _SURVEY_POINTS = 2500  # on which areas are measured
 _POINTS_A_TOPIC = 25
 _SURVEY_STEPS = 40
 _ARRANGEMENTS = 8  # that are tried on the land, for a few dozen topics at most
+_STARTS_AN_ARRANGEMENT = 6  # discs are quicker to pack than land is to survey
 _FEW_TOPICS = 60
+_PAGES_AN_ARRANGEMENT = 34  # a page of search results must not wait for all of them
 _WEIGHT_STEP = 0.3  # for each unit of area that a territory lacks; more would overshoot
 _GROWTH = 1.02  # of the grid's side, each time that some island lacks room
 _SPARE = 1.1  # times the cells that an island needs; without a choice it would be ragged
@@ -142,7 +144,10 @@ def raise_islands(likeness: Floats, sizes: Ints) -> list[Island]:
     sea = widest_sea * math.sqrt(sizes.sum()) / 2
     areas = (np.sqrt(sizes) + _STRAIT + sea) ** 2
     shares = areas / areas.sum()
-    tried = place_topics(unlikeness, shares)[: _ARRANGEMENTS if len(sizes) <= _FEW_TOPICS else 1]
+    attempts = min(max(int(sizes.sum()) // _PAGES_AN_ARRANGEMENT, 1), _ARRANGEMENTS)
+    tried = place_topics(unlikeness, shares, _STARTS_AN_ARRANGEMENT * attempts)[
+        : attempts if len(sizes) <= _FEW_TOPICS else 1
+    ]
     surveys = [_survey(centres, shares) for centres in tried]
     centres, weights = max(surveys, key=lambda survey: faithfulness(survey[0], unlikeness))
     side = 0.95 * math.sqrt(areas.sum())
