@@ -49,6 +49,16 @@ def test_a_cookie_check_is_passed_and_leaves_no_trace(cli, site, tmp_path, turne
     assert b"SECRET" not in gzip.decompress(archive.read_bytes())
 
 
+def test_a_page_is_asked_for_again_when_its_gate_leads_to_another(cli, site):
+    site.routes = {
+        "/": page("/b"),
+        "/gate": sets_cookie("/"),
+        "/b": needs_cookie(page(text="Hens lay eggs"), lambda _: (302, {"Location": "/gate"})),
+    }
+    cli("cluster", site.url, "--delay", 0, "-o", "out")
+    assert f"{site.url}/b" in {page.id for page in antmap.load("out").pages}
+
+
 def test_a_loop_with_ever_new_cookies_ends(site, fetch):
     site.routes = {"/": lambda _: (302, {"Location": "/", "Set-Cookie": f"n={len(site.requests)}"})}
     assert fetch()[1] == {"/": "redirects in a loop"} and site.paths()["/"] == 3

@@ -41,6 +41,7 @@ class Follower:
         self._options = options
         self._file_names = FileNames()
         self._turned_back: dict[str, Task] = {}
+        self._detours: dict[str, Task] = {}  # by URL, those that were sent on to a new URL for the time being
         self.starts: dict[str, None] = {}  # the origins of the typed URLs that are pages, after redirects
         self.unread_listings: set[str] = set()  # sitemaps and feeds that gave no list, and are not known to be gone
         self.listings: set[str] = set()  # the other URLs that may list pages: feeds, and whatever was typed
@@ -171,7 +172,10 @@ class Follower:
         elif frontier.has_seen(target):
             if is_temporary:  # several pages may share the one that sets the cookie
                 self._turned_back[task.url] = task
+            self._turned_back |= {url: self._detours[url] for url in task.redirects if url in self._detours}
         elif task.is_given or task.sitemap_level or frontier.is_on_site(target):
+            if is_temporary:
+                self._detours[task.url] = task
             self._add(replace(task, url=target, redirects=chain), may_leave_site=True)
         else:
             frontier.failures[task.url] = Failure(f"redirects to another site, {target}", Cause.OUT_OF_BOUNDS)
