@@ -172,7 +172,7 @@ class Follower:
         elif frontier.has_seen(target):
             if is_temporary:  # several pages may share the one that sets the cookie
                 self._turned_back[task.url] = task
-            self._turned_back |= {url: self._detours[url] for url in task.redirects if url in self._detours}
+            self._turned_back |= {url: self._detours.pop(url) for url in task.redirects if url in self._detours}
         elif task.is_given or task.sitemap_level or frontier.is_on_site(target):
             if is_temporary:
                 self._detours[task.url] = task
