@@ -203,7 +203,7 @@ def _take_in(old: State, new: Labelled, plan: _Plan, seen: set[tuple[str, str]])
         same_names=outdated.keywords - outdated.names,
         has_lost_pages=len(leaving) > 0,
     )
-    return commit(state, change, changed)
+    return commit(old, state, change, changed)
 
 
 def _appended(old: State, new: Labelled, incoming: Ints, seen: set[tuple[str, str]]) -> State:

@@ -9,8 +9,8 @@ from antmap.report.colours import with_colours
 from antmap.store.state import State
 
 
-def commit(state: State, change: Change, changed: Changed) -> State:
-    """Work out what follows from an edit, and enter it in the history."""
+def commit(old: State, state: State, change: Change, changed: Changed) -> State:
+    """Work out what follows from an edit that has made `state` of `old`, and enter it in the history."""
     described = describe(state, changed)
     left = {topic.key for topic in described.topics}
     for topic in state.topics:

@@ -40,7 +40,7 @@ def regroup(old: State, topics: int | None, progress: Progress) -> State:
         state = state.replace(pages=pages, index=index)
         state = colony.group(state, StoredText(state), progress)
     state = state.replace(topics=_with_given_names(old, state))
-    return commit(state, Change("regroup", {"topics": len(state.main_topics)}), Changed())
+    return commit(old, state, Change("regroup", {"topics": len(state.main_topics)}), Changed())
 
 
 def _with_given_names(old: State, new: State) -> list[Topic]:

@@ -23,7 +23,8 @@ def rename(state: State, number: int | str, name: str) -> State:
     if not 0 < len(name) <= _LONGEST_NAME:
         raise UsageError(f"a name must have 1 to {_LONGEST_NAME} characters")
     topics = [replace(topic, name=name, is_renamed=True) if other is topic else other for other in state.topics]
-    return commit(state.replace(topics=topics), Change("rename", {"topic": topic.number, "name": name}), Changed())
+    change = Change("rename", {"topic": topic.number, "name": name})
+    return commit(state, state.replace(topics=topics), change, Changed())
 
 
 def merge(state: State, numbers: Sequence[int | str]) -> tuple[State, int]:
@@ -32,7 +33,7 @@ def merge(state: State, numbers: Sequence[int | str]) -> tuple[State, int]:
     parts = [topic for topic in state.topics if topic.key in chosen]
     if len(parts) < 2 or any(part.subtopic is not None for part in parts):
         raise UsageError("merge takes two or more different topics, and no subtopics")
-    state = with_model(state)
+    old = state = with_model(state)
     assert state.model is not None
     joined = [part.topic for part in parts]
     number = joined[0]
@@ -64,4 +65,4 @@ def merge(state: State, numbers: Sequence[int | str]) -> tuple[State, int]:
         listings=None if state.listings in joined else state.listings,
     )
     changed = Changed(moved_pages=moved, topics=[(number, NO_SUBTOPIC)])
-    return commit(state, Change("merge", {"topics": joined}), changed), number
+    return commit(old, state, Change("merge", {"topics": joined}), changed), number

@@ -57,6 +57,7 @@ class PlacedPage:
     translation_of: str = ""
     why: str = ""  # the reasons for its flags
     flag_strength: float = 0.0  # from 0 to 1: how far past its limit its strongest flag is
+    is_pinned: bool = False  # the user placed it, so it stays with its topic
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -96,6 +97,7 @@ class Pages(Lazy):
     translation_of: Objects
     why: Objects
     flag_strength: Floats
+    is_pinned: Bools
     has_text: Bools  # whether the atlas keeps its text
 
     def __len__(self) -> int:

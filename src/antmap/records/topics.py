@@ -28,6 +28,8 @@ class Topic:
     links_outside: int = 0  # from its pages to other pages of the atlas
     orphans: int = 0  # its pages to which no page links
     colour: str = ""  # on the maps, as "#4477aa"; a subtopic has none, and is drawn in a shade of its topic's
+    description: str = ""  # one line, from a categories file or a language model
+    is_category: bool = False  # it is one of the user's own, which `regroup` keeps
 
     @property
     def number(self) -> str:

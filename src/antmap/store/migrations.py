@@ -22,11 +22,12 @@ CREATE TABLE page_data (
     x INTEGER, y INTEGER, language TEXT, date TEXT, word_count INTEGER, duplicate_of TEXT, flags JSON TEXT,
     source TEXT, excerpt TEXT, words JSON TEXT, similar JSON TEXT, links_in INTEGER, links_out INTEGER,
     fits_section TEXT, file TEXT, kept JSON TEXT, position INTEGER, has_text BOOLEAN,
-    site TEXT, published TEXT, kind TEXT, translation_of TEXT, why TEXT, flag_strength REAL
+    site TEXT, published TEXT, kind TEXT, translation_of TEXT, why TEXT, flag_strength REAL, is_pinned BOOLEAN
 );
 CREATE TABLE topics (
     topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
-    is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER, colour TEXT
+    is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER, colour TEXT,
+    description TEXT, is_category BOOLEAN
 );
 CREATE VIEW pages AS
     SELECT page_data.*, main.name AS topic_name, coalesce(part.name, '') AS subtopic_name FROM page_data
@@ -50,8 +51,8 @@ _COPY_FORMAT_1 = """
 INSERT INTO page_data SELECT
     rowid, id, url, title, topic, subtopic, confidence, x, y, language, date, word_count, duplicate_of, flags,
     source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0,
-    site_of(url, source), '', 'content', '', '', 0 FROM old_pages;
-INSERT INTO topics SELECT *, '' FROM old_topics ORDER BY rowid;
+    site_of(url, source), '', 'content', '', '', 0, 0 FROM old_pages;
+INSERT INTO topics SELECT *, '', '', 0 FROM old_topics ORDER BY rowid;
 INSERT INTO skipped SELECT *, 0, '', '' FROM old_skipped ORDER BY rowid;
 INSERT INTO link_suggestions SELECT * FROM old_link_suggestions ORDER BY rowid;
 INSERT INTO arrays SELECT
