@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from antmap.reading.opening import read
     from antmap.reading.pile import Pile
     from antmap.records.history import Change
-    from antmap.records.outcomes import Growth, Prediction
+    from antmap.records.outcomes import Growth, Moved, Prediction
     from antmap.records.pages import PlacedPage
     from antmap.records.topics import Topic
     from antmap.search.searcher import Hit
@@ -34,6 +34,7 @@ __all__ = [
     "Evaluation",
     "Growth",
     "Hit",
+    "Moved",
     "Page",
     "PaperSettings",
     "Pile",
@@ -55,7 +56,7 @@ _HOMES = {
     **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load"), "atlas"),
     "read": "reading.opening",
     **dict.fromkeys(("Page", "Skip"), "common.page"),
-    **dict.fromkeys(("Growth", "Prediction"), "records.outcomes"),
+    **dict.fromkeys(("Growth", "Moved", "Prediction"), "records.outcomes"),
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
     "Evaluation": "evaluation.scores",
     "Hit": "search.searcher",

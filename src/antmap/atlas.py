@@ -26,7 +26,10 @@ from antmap.common.settings import (
 from antmap.common.wording import counted
 from antmap.edit import topics as topic_edits
 from antmap.edit.add import add_pile
+from antmap.edit.moves import move
 from antmap.edit.regroup import regroup
+from antmap.edit.removal import remove
+from antmap.edit.split import split
 from antmap.parallel import dask_cluster, threads
 from antmap.pipeline.cluster import cluster_pile
 from antmap.pipeline.encoding import checked_vectors
@@ -35,10 +38,10 @@ from antmap.reading.pile import Pile
 from antmap.reading.recognition import recognise
 from antmap.records.frames import Records
 from antmap.records.history import Change
-from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Prediction
+from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Moved, Prediction
 from antmap.records.pages import PlacedPage
 from antmap.records.texts import how_to_get_text
-from antmap.records.topics import Topic, find_topic
+from antmap.records.topics import Topic
 from antmap.search.searcher import Hit, Searcher
 from antmap.sources.given import ObjectSource
 from antmap.store.database import load_state
@@ -72,8 +75,8 @@ class _Views:
 class Atlas:
     """Pages sorted into named topics, each page with its own cell on a map.
 
-    `add`, `regroup`, `merge`, `rename` and `undo` change the atlas in memory, and `save` stores it. The records that
-    it gives are frozen copies, which no later change affects.
+    Edits such as `add`, `move` and `undo` change the atlas in memory, and `save` stores it. The records that it gives
+    are frozen copies, which no later change affects.
     """
 
     def __init__(self, state: State, jobs: int | None = None) -> None:
@@ -117,6 +120,11 @@ class Atlas:
     @property
     def subtopics(self) -> Records[Topic]:
         return Records(deepcopy(topic) for topic in self.state.topics if topic.subtopic is not None)
+
+    @property
+    def gaps(self) -> Records[Topic]:
+        """Your categories that no page fits."""
+        return Records(deepcopy(self.state.gaps))
 
     @property
     def skipped(self) -> Records[Skip]:
@@ -182,6 +190,7 @@ class Atlas:
         pages: object,
         *,
         prune: bool = False,
+        restore: bool = False,
         source: str | None = None,
         vectors: Any = None,
         columns: Columns | None = None,
@@ -189,13 +198,14 @@ class Atlas:
     ) -> Growth:
         """Place new pages, and replace those that have the same URL, or the same id in the same source.
 
-        `prune` removes the pages that are known to be gone. `source` names the atlas's source that these pages are,
-        or a new one. Without it a path is known by where it lies, and pages from Python are a new source.
+        `prune` removes the pages that are known to be gone, and `restore` takes in those that you had removed.
+        `source` names the atlas's source that these pages are, or a new one. Without it a path is known by where it
+        lies, and pages from Python are a new source.
         """
         pile = recognise(_as_pile(pages, columns, source), self.state.sources, source)
         jobs = self._jobs or pile.jobs
         with threads(jobs):
-            state, growth = add_pile(self.state, pile, prune, checked_vectors(vectors), jobs, progress)
+            state, growth = add_pile(self.state, pile, prune, restore, checked_vectors(vectors), jobs, progress)
         self._timeline.advance(state)
         return replace(growth, new_topics=deepcopy(growth.new_topics), skipped=list(growth.skipped))
 
@@ -205,11 +215,44 @@ class Atlas:
             self._timeline.advance(regroup(self.state, topics, progress))
 
     def merge(self, *topics: int | str) -> Topic:
-        """Join topics under the lowest of their numbers. No other number changes."""
+        """Join topics or subtopics under the lowest of their numbers. No other number changes."""
         with threads(self._jobs):
-            state, number = topic_edits.merge(self.state, topics)
+            state, key = topic_edits.merge(self.state, topics)
         self._timeline.advance(state)
-        return deepcopy(find_topic(state.topics, number))
+        return deepcopy(next(topic for topic in state.topics if topic.key == key))
+
+    def move(
+        self,
+        ids: str | Iterable[str],
+        to: int | str | None = None,
+        *,
+        new: str | None = None,
+        with_followers: bool = False,
+    ) -> Moved:
+        """Put pages in the topic or subtopic `to`, or in a `new` topic of this name. They stay there from now on.
+
+        The result lists the other pages that would now go there too. Those move only `with_followers`.
+        """
+        with threads(self._jobs):
+            state, moved = move(self.state, list(as_strings(ids)), to, new, with_followers)
+        self._timeline.advance(state)
+        return deepcopy(moved)
+
+    def split(self, topic: int | str, into: int | None = None) -> Records[Topic]:
+        """Cut a topic or subtopic into parts, and return them. The largest keeps its number, and a name of yours."""
+        with threads(self._jobs):
+            state, keys = split(self.state, topic, into)
+        self._timeline.advance(state)
+        return Records(deepcopy(part) for part in state.topics if part.key in keys)
+
+    def remove(self, ids: str | Iterable[str] = (), *, topic: int | str | Iterable[int | str] = ()) -> list[str]:
+        """Remove pages, or all pages of a topic or of several, and return their ids. `add` does not bring them back."""
+        topics = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
+        with threads(self._jobs):
+            self._timeline.advance(
+                remove(self.state, list(as_strings(ids)), [one for one in topics if one is not None])
+            )
+        return list(self.state.history[-1].removed)
 
     def rename(self, topic: int | str, name: str) -> None:
         """Name a topic, or a subtopic such as "3.1"."""

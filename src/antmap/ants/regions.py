@@ -70,3 +70,21 @@ def lay_out_regions(
     schedule = Schedule(epochs=_EPOCHS, first_sight=sight, first_alpha=0.6, last_alpha=0.3)
     cells = run_colony(scents, neighbours.astype(np.int32), random, schedule, cells, regions)
     return tidy(cells, neighbours, regions, random, _TIDYING_VISITS)
+
+
+def share_out(cells: Ints, levels: list[Ints]) -> Ints:
+    """The same cells, dealt out anew so that each label's pages are one region, near where most of them lay.
+
+    The labels of each level divide the regions of the level before.
+    """
+    if not levels:
+        return cells
+    groups = members(np.unique(levels[0], return_inverse=True)[1])
+    centres = np.array([cells[pages].mean(axis=0) for pages in groups])
+    owners = divide(cells.astype(float), centres, np.array(list(map(len, groups))))
+    dealt = np.empty_like(cells)
+    for pages, region in zip(groups, members(owners), strict=True):
+        own = cells[region]
+        dealt[pages[_in_columns(cells[pages])]] = own[_in_columns(own)]
+        dealt[pages] = share_out(dealt[pages], [labels[pages] for labels in levels[1:]])
+    return dealt

@@ -59,7 +59,7 @@ def judge(
 
     is_content = ~pages.is_listing
     is_thin = model.thresholds.is_thin(pages.word_count) & is_content
-    is_off_topic = (assessment.strangeness > 0) & is_content
+    is_off_topic = (assessment.strangeness > 0) & is_content & ~pages.is_pinned
     if model.thresholds.is_linked:  # a few words on a linked page are too few to call it a stranger
         is_off_topic &= ~is_thin | is_isolated
     # A page that says little, or fits nowhere, is no evidence against its section.
@@ -86,6 +86,7 @@ def judge(
         reason = f"Its words are {leads[page]:.1f} times as like those of the section {better[page]} as of {own}."
         flag(page, MISFILED, 1 - 1 / leads[page], reason)
     confidence = np.where(pages.topic == leftovers, 0.0, assessment.confidence)
+    confidence[pages.is_pinned] = 1
     return Verdicts(confidence, flags, fits_section, why, strengths), assessment.fit
 
 
@@ -101,7 +102,7 @@ def inherit(model: Model, followers: Pages, originals: Pages) -> Verdicts:
         [] if cleared else with_copy_flag(own, None) for own, cleared in zip(originals.flags, is_cleared, strict=True)
     )
     return Verdicts(
-        confidence=originals.confidence,
+        confidence=np.where(followers.is_pinned, 1.0, originals.confidence),
         flags=flags,
         fits_section=np.where(is_cleared, "", originals.fits_section),
         why=np.where(is_cleared, "", originals.why),

@@ -1,4 +1,4 @@
-"""Commands that change an atlas: `add`, `regroup`, `merge`, `rename` and `undo`."""
+"""Commands that change an atlas: `add`, `regroup` and `undo`."""
 
 from typing import Any
 
@@ -7,12 +7,12 @@ import click
 from antmap.cli import options
 from antmap.cli.sources import open_pile, source_name, source_options
 from antmap.cli.terminal import progress_bars, show
-from antmap.common.wording import counted
 
 
 @click.command(cls=options.HeadedCommand)
 @options.atlas
 @click.option("--prune", is_flag=True, help="Remove the pages that are known to be gone from these sources.")
+@click.option("--restore", is_flag=True, help="Also take in the pages that you had removed.")
 @source_name
 @options.jobs
 @source_options
@@ -33,7 +33,9 @@ def add(**given: Any) -> None:
         for source in pile.sources:
             source.prepare(progress)
         with editing(given["out"], jobs=given["jobs"]) as atlas:
-            growth = atlas.add(pile, prune=given["prune"], source=given["source"], progress=progress)
+            growth = atlas.add(
+                pile, prune=given["prune"], restore=given["restore"], source=given["source"], progress=progress
+            )
             progress("Writing", 0, None)
     show_growth(growth, atlas.state)
 
@@ -58,31 +60,6 @@ def regroup(out: str, topics: int | None, jobs: int | None) -> None:
 
 @click.command(cls=options.HeadedCommand)
 @options.atlas
-@click.argument("topics", metavar="TOPIC TOPIC...", nargs=-1, required=True)
-def merge(out: str, topics: tuple[str, ...]) -> None:
-    """Join topics under the lowest of their numbers."""
-    from antmap.atlas import editing
-
-    with editing(out) as atlas:
-        merged = atlas.merge(*topics)
-    show(f"Topic {merged.topic} is now {merged.name}, with {counted(merged.pages, 'page')}.")
-
-
-@click.command(cls=options.HeadedCommand)
-@options.atlas
-@click.argument("topic")
-@click.argument("name")
-def rename(out: str, topic: str, name: str) -> None:
-    """Name a topic, such as 3, or a subtopic, such as 3.1."""
-    from antmap.atlas import editing
-
-    with editing(out) as atlas:
-        atlas.rename(topic, name)
-    show(f"Topic {topic} is now {name}.")
-
-
-@click.command(cls=options.HeadedCommand)
-@options.atlas
 def undo(out: str) -> None:
     """Take back the last change, up to ten times."""
     from antmap.atlas import editing
@@ -92,4 +69,4 @@ def undo(out: str) -> None:
     show(f"Took back: {change.summary if change else 'a new clustering'}.")
 
 
-COMMANDS = add, regroup, merge, rename, undo
+COMMANDS = add, regroup, undo

@@ -68,6 +68,7 @@ def show_growth(growth: Growth, state: "State") -> None:
     lists = {
         "Removed": growth.removed,
         "Not read, and not known to be gone, so they stay": growth.unconfirmed,
+        "Kept out, as you had removed them; --restore takes them in": growth.kept_out,
         "Flagged off-topic": growth.off_topic,
         "Older than the atlas's capture": growth.older,
     }

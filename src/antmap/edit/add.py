@@ -33,7 +33,7 @@ from antmap.records.history import Change
 from antmap.records.index import NO_IDENTITY
 from antmap.records.outcomes import SKIPPED, Growth
 from antmap.records.pages import Pages
-from antmap.records.sources import SourceRecord
+from antmap.records.sources import SourceRecord, with_all_captures
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.store.state import State
 
@@ -46,12 +46,13 @@ class _Plan:
 
     unchanged: Ints  # they say the same as their match
     older: Ints  # they were captured before their match
+    kept_out: Ints  # the user has removed them
     incoming: Ints  # all others
     removed: Ints
 
 
 def add_pile(
-    old: State, pile: Pile, prune: bool, vectors: Floats | None, jobs: int | None, progress: Progress
+    old: State, pile: Pile, prune: bool, restore: bool, vectors: Floats | None, jobs: int | None, progress: Progress
 ) -> tuple[State, Growth]:
     if old.settings.paper:
         raise AntmapError(
@@ -66,7 +67,7 @@ def add_pile(
     _refuse_to_double(old, new)
     skipped = with_earlier_targets(old.skipped, new)
     pruning = find_gone(old, new, skipped) if prune else Pruning(np.zeros(0, np.int64), np.zeros(0, np.int64))
-    plan = _plan(old, new, pruning.gone)
+    plan = _plan(old, new, pruning.gone, restore)
     state = _refresh_unchanged(old, new, plan.unchanged).replace(
         skipped=_skips(old.skipped, skipped, new.adopted),
         sources=_sources(old, new.adopted, has_new_pages=len(plan.incoming) > 0),
@@ -81,6 +82,7 @@ def add_pile(
     arrived = state.pages.take(np.arange(len(state.pages) - len(plan.incoming), len(state.pages)))
     topics = old.pages.topic[new.matches]
     topics[plan.incoming] = arrived.topic
+    topics[plan.kept_out] = SKIPPED
     labels = np.full(read.ledger.inputs, SKIPPED)
     labels[new.pages.position] = topics
     return state, Growth(
@@ -90,6 +92,7 @@ def add_pile(
         unchanged=len(plan.unchanged),
         unconfirmed=old.pages.id[pruning.unconfirmed].tolist(),
         older=old.pages.id[new.matches[plan.older]].tolist(),
+        kept_out=new.pages.take(plan.kept_out).as_given().id.tolist(),
         off_topic=[id for id, flags in zip(arrived.id, arrived.flags, strict=True) if OFF_TOPIC in flags],
         new_topics=[topic for topic in state.main_topics if topic.topic >= old.topics_ever],
         skipped=skipped,
@@ -116,7 +119,7 @@ def _refuse_to_double(old: State, new: Labelled) -> None:
             )
 
 
-def _plan(old: State, new: Labelled, gone: Ints) -> _Plan:
+def _plan(old: State, new: Labelled, gone: Ints, restore: bool) -> _Plan:
     is_unchanged = np.zeros(len(new.pages), bool)
     is_older = np.zeros(len(new.pages), bool)
     matched = np.flatnonzero(new.matches != NO_MATCH)
@@ -128,8 +131,17 @@ def _plan(old: State, new: Labelled, gone: Ints) -> _Plan:
             and np.array_equal(old.index.links.of(was), new.index.links.of(page))
         )
         is_older[page] = not is_unchanged[page] and "" < new.pages.date[page] < old.pages.date[was]
+    is_kept_out = np.zeros(len(new.pages), bool)
+    if len(old.removals.marks) and not restore:
+        unmatched = np.flatnonzero(new.matches == NO_MATCH)
+        all_captures = with_all_captures(new.adopted.all_sources)
+        is_kept_out[unmatched] = old.removals.has(new.pages, new.index, unmatched, all_captures)
     return _Plan(
-        np.flatnonzero(is_unchanged), np.flatnonzero(is_older), np.flatnonzero(~is_unchanged & ~is_older), gone
+        unchanged=np.flatnonzero(is_unchanged),
+        older=np.flatnonzero(is_older),
+        kept_out=np.flatnonzero(is_kept_out),
+        incoming=np.flatnonzero(~is_unchanged & ~is_older & ~is_kept_out),
+        removed=gone,
     )
 
 
@@ -219,7 +231,7 @@ def _appended(old: State, new: Labelled, incoming: Ints, seen: set[tuple[str, st
     arrived = np.arange(len(old.pages), len(index.originals))
     # Only what the atlas has not seen before counts as a further input.
     is_new_input = np.zeros(corpus.ledger.inputs, bool)
-    is_new_input[new.pages.position[new.matches == NO_MATCH]] = True
+    is_new_input[new.pages.position[incoming[new.matches[incoming] == NO_MATCH]]] = True
     is_new_input[[position for position, skip in new.adopted.skipped.items() if (skip.id, skip.source) not in seen]] = (
         True
     )
@@ -256,6 +268,7 @@ def _with_identities(old: State, new: Labelled, incoming: Ints, positions: Ints)
         key=old.pages.key[-1] + 1 + np.arange(len(pages)),
         id=ids,
         kept=kept,
+        is_pinned=(matches != NO_MATCH) & old.pages.is_pinned[matches],
         position=np.where(matches == NO_MATCH, positions[pages.position], old.pages.position[matches]),
     )
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Ints, members
+from antmap.common.arrays import Bools, Ints
 from antmap.model.features import Features, Vocabulary
-from antmap.model.fitting import leaves_of
 from antmap.records.index import Index
-from antmap.records.topics import NO_SUBTOPIC, TopicKey
+from antmap.records.topics import TopicKey
 from antmap.sites.translations import with_remaining_originals
 from antmap.store.state import State
 from antmap.text.pieces import words_in
@@ -72,20 +71,17 @@ def _without_unused_names(features: Features, terms: list[str], page_urls: list[
     return features
 
 
-def _outdated(state: State, stays: Bools) -> Outdated:
+def outdated_by(state: State, stay_in_topic: Bools, stay_in_subtopic: Bools) -> Outdated:
     """A phrase is outdated when some page of its topic had all of its terms, and none that stays does."""
     pages = state.pages
-    keys, leaves = leaves_of(pages)
-    rows_of = dict(zip(map(tuple, keys.tolist()), members(leaves), strict=True))
-    rows_of |= {
-        (topic, NO_SUBTOPIC): np.flatnonzero(pages.topic == topic) for topic in set(pages.topic[~stays].tolist())
-    }
-    numbers = {term: number for number, term in enumerate(state.index.vocabulary)}
+    numbers = state.index.term_numbers
     rules = term_rules(state.settings, state.rules.stop_words)
     outdated = Outdated(set(), set())
-    for topic in state.topics:
-        rows = rows_of.get(topic.key)
-        if rows is None or stays[rows].all():
+    losing = set(pages.topic[~stay_in_subtopic].tolist())
+    for topic in (topic for topic in state.topics if topic.topic in losing):
+        rows = pages.rows_in(topic.key)
+        stays = (stay_in_topic if topic.subtopic is None else stay_in_subtopic)[rows]
+        if stays.all():
             continue
         by_term = state.index.counts[rows].tocsc()
         name_parts = [] if topic.is_renamed else topic.name.split(", ")
@@ -95,17 +91,26 @@ def _outdated(state: State, stays: Bools) -> Outdated:
                 terms = {numbers.get(term, -1) for term in rules.terms(words_in([phrase]), language) if term}
                 if terms and -1 not in terms:
                     has_phrase |= np.bincount(by_term[:, sorted(terms)].indices, minlength=len(rows)) == len(terms)
-            if has_phrase.any() and not has_phrase[stays[rows]].any():
+            if has_phrase.any() and not has_phrase[stays].any():
                 outdated.keywords.add(topic.key)
                 if phrase in name_parts:
                     outdated.names.add(topic.key)
-        if set(pages.id[rows[stays[rows]]]).isdisjoint(topic.typical_pages):
+        if set(pages.id[rows[stays]]).isdisjoint(topic.typical_pages):
             outdated.keywords.add(topic.key)
-    # A name may come from a heading on a page of another topic.
+    return outdated
+
+
+def _outdated(state: State, stays: Bools) -> Outdated:
+    """Also the names and descriptions with a word that no page has any more, as from a heading in another topic."""
+    outdated = outdated_by(state, stays, stays)
+    numbers = state.index.term_numbers
+    rules = term_rules(state.settings, state.rules.stop_words)
     is_lost = document_frequencies(state.index.counts[np.flatnonzero(stays)]) == 0
+    languages = set(state.pages.language[~stays])
     for topic in state.topics:
-        for language in () if topic.is_renamed else set(pages.language[~stays]):
-            if any(is_lost[numbers[term]] for term in rules.terms(words_in([topic.name]), language) if term in numbers):
+        for language in () if topic.is_renamed else languages:
+            terms = rules.terms(words_in([topic.name, topic.description]), language)
+            if any(is_lost[numbers[term]] for term in terms if term in numbers):
                 outdated.keywords.add(topic.key)
                 outdated.names.add(topic.key)
     return outdated

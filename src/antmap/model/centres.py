@@ -87,13 +87,13 @@ class TopicCentres:
         return Centres(self._topic_sums[:, : self.word_features]) if has_encoder else self.of_topics
 
     @cached_property
-    def _of_leaves(self) -> Centres:
+    def of_leaves(self) -> Centres:
         return Centres(self.sums)
 
     def nearest_subtopics(self, rows: Sparse, topics: Ints) -> Ints:
         """For each row the nearest subtopic within its topic; NO_SUBTOPIC where that has none."""
         subtopics = np.empty(len(topics), np.int64)
-        for block, cosines in self._of_leaves.cosines(rows):
+        for block, cosines in self.of_leaves.cosines(rows):
             subtopics[block] = self.subtopics[np.where(self.topics == topics[block, None], cosines, -2).argmax(axis=1)]
         return subtopics
 
@@ -109,12 +109,15 @@ class TopicCentres:
         kept = np.flatnonzero(is_kept)
         return TopicCentres(self.topics[kept], self.subtopics[kept], self.sums[kept], self.word_features)
 
-    def followed_by(self, new: "TopicCentres", place: int) -> "TopicCentres":
-        """With the leaves of `new`, whose rows have more features before the one at `place`."""
-        widened = with_new_columns(self.sums, place, new.word_features - self.word_features)
+    def widened(self, place: int, count: int) -> "TopicCentres":
+        """With `count` more features of words, before the one at `place`."""
+        sums = with_new_columns(self.sums, place, count)
+        return TopicCentres(self.topics, self.subtopics, sums, self.word_features + count)
+
+    def followed_by(self, new: "TopicCentres") -> "TopicCentres":
         return TopicCentres(
             np.concatenate([self.topics, new.topics]),
             np.concatenate([self.subtopics, new.subtopics]),
-            sparse.vstack([widened, new.sums], "csr"),
-            new.word_features,
+            sparse.vstack([self.sums, new.sums], "csr"),
+            self.word_features,
         )

@@ -103,6 +103,7 @@ def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool, i
         basis=vectoriser.basis,
         meaning=vectoriser.meaning,
         centres=centres,
+        lessons=None,
         sections=Sections.fit(pages.take(fitted), rows.terms, has_several_sources),
         thresholds=Thresholds.fit(
             word_counts,
@@ -132,7 +133,8 @@ def with_new_topics(model: Model, pages: Pages, index: Index, founders: Ints, to
     return model.replace(
         features=features,
         basis=model.basis.extended(place, rows.words[:, place : place + count], len(numbers)),
-        centres=model.centres.followed_by(new_centres, place),
+        centres=model.centres.widened(place, count).followed_by(new_centres),
+        lessons=model.lessons and model.lessons.widened(place, count),
         sections=model.sections.with_new_terms(count),
     )
 

@@ -55,6 +55,7 @@ class Model(Lazy):
     basis: WordBasis
     meaning: Meaning | None
     centres: TopicCentres
+    lessons: TopicCentres | None  # see `lessons.py`; a topic may have many
     sections: Sections
     thresholds: Thresholds
 
@@ -71,23 +72,39 @@ class Model(Lazy):
         return vectors
 
     def predict(self, rows: Rows) -> Ints:
-        """The topic with the nearest centre, for each page."""
-        return self.centres.numbers[self.centres.of_topics.nearest(rows.joined)[0]]
+        """The topic with the nearest centre or lesson, for each page."""
+        groups = np.empty(rows.joined.shape[0], np.int64)
+        for block, cosines in self.centres.of_topics.cosines(rows.joined):
+            groups[block] = self._with_lessons(cosines, rows.joined, block).argmax(axis=1)
+        return self.centres.numbers[groups]
+
+    def _with_lessons(self, cosines: Floats, rows: Sparse, block: slice) -> Floats:
+        """A block's cosines to the topics, each raised to that to the topic's nearest lesson."""
+        if self.lessons is None:
+            return cosines
+        taught, starts = np.unique(self.lessons.topics, return_index=True)
+        columns = self.centres.numbers.searchsorted(taught)
+        raised = cosines.copy()
+        for some, to_lessons in self.lessons.of_leaves.cosines(rows[block]):
+            raised[some, columns] = np.maximum(raised[some, columns], np.maximum.reduceat(to_lessons, starts, axis=1))
+        return raised
 
     def assess(self, rows: Rows, topics: Ints, is_fitted: Bools, is_isolated: Bools) -> Assessment:
         """How well pages fit these topics. One that `is_fitted` is left out of its centre, as a new page would be."""
         groups = self.centres.numbers.searchsorted(topics)
         homes = np.where(is_fitted, groups, -1)
         fit = np.empty(len(topics))
-        margin = np.empty(len(topics))
+        sureness = np.empty(len(topics))
         best_fit: Floats = np.empty(len(topics))
         for block, cosines in self.centres.of_topics.cosines(rows.joined, homes):
             best_fit[block] = cosines.max(axis=1)
-            fit[block], margin[block] = lead_over_others(cosines, groups[block])
+            fit[block] = cosines[np.arange(len(cosines)), groups[block]]
+            taught = self._with_lessons(cosines, rows.joined, block)
+            sureness[block] = confidence(*lead_over_others(taught, groups[block]))
         if self.meaning:  # the part that all encoded vectors have in common would hide every stray
             _, best_fit = self.centres.of_topics_by_words.nearest(rows.words, homes)
         familiarity = rows.familiarity
         strangeness = self.thresholds.strangeness(
             familiarity.fit_of_all_words(best_fit), rows.distinct_terms, familiarity.known_length, is_isolated
         )
-        return Assessment(fit, confidence(fit, margin), strangeness)
+        return Assessment(fit, sureness, strangeness)

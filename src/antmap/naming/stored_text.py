@@ -1,7 +1,5 @@
 """Running text for names, from what an atlas keeps of its pages."""
 
-from functools import cached_property
-
 import numpy as np
 
 from antmap.common.arrays import Ints
@@ -20,10 +18,6 @@ class StoredText:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    @cached_property
-    def _term_numbers(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self._state.index.vocabulary)}
-
     def _opening(self, page: int) -> list[str]:
         pages = self._state.pages
         if not pages.has_text[page]:
@@ -36,5 +30,6 @@ class StoredText:
         rules = term_rules(state.settings, state.rules.stop_words)
         terms = find_terms(words, state.pages.language[pages].tolist(), rules)
         # NO_TERM, which is -1, picks the last entry.
-        numbers = np.array([*(self._term_numbers.get(term, NO_TERM) for term in terms.vocabulary), NO_TERM], np.int32)
+        known = state.index.term_numbers
+        numbers = np.array([*(known.get(term, NO_TERM) for term in terms.vocabulary), NO_TERM], np.int32)
         return Terms(words, state.index.vocabulary, numbers[terms.table], terms.page_languages)

@@ -67,6 +67,7 @@ def name_topics(
             topics[topic.key] = replace(
                 topic,
                 name=topic.name if topic.key in fixed else given.get(label, found.name),
+                description=topic.description if topic.key in fixed else "",
                 keywords=found.keywords,
                 typical_pages=state.pages.id[found.typical].tolist(),
             )

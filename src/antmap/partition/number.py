@@ -57,9 +57,10 @@ def _merits(measures: dict[int, tuple[float, float, float]]) -> dict[int, float]
     return dict(sorted(zip(measures, merits.tolist(), strict=True)))
 
 
-def choose_number(space: Space, on_done: Callable[[int, int], None], least: int = 2) -> int:
+def choose_number(space: Space, on_done: Callable[[int, int], None], least: int = 2, limit: int | None = None) -> int:
     """The run's seed plays no part, so that the same pages always get the same number."""
     most = max(len(space.scents) // 4, min(len(space.scents) // 2, 8))
+    most = min(most, limit or most)
     if most < least:
         return max(most, 1)
     measures: dict[int, tuple[float, float, float]] = {}
@@ -72,7 +73,7 @@ def choose_number(space: Space, on_done: Callable[[int, int], None], least: int 
     merits = judge(_USUAL) if least <= _USUAL[0] else judge((least, *_USUAL))
     best = max(merits, key=merits.__getitem__)
     is_blurred = measures[best][0] < _CLEAN_SPLIT * (1 - 1 / best)
-    if best <= _HANDFUL and is_blurred and len(space.scents) >= _LARGE_PILE:
+    if best <= _HANDFUL and is_blurred and limit is None and len(space.scents) >= _LARGE_PILE:
         return choose_number(space, on_done, _HANDFUL + 1)
     # More than a few dozen topics are tried only for as long as each step is clearly better than the last.
     for before, last, number in zip((*_USUAL[-2:], *_MANY), (_USUAL[-1], *_MANY), _MANY, strict=False):

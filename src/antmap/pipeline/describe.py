@@ -10,6 +10,7 @@ from antmap.audit.flags import LinkEvidence, flag_copies, inherit, judge
 from antmap.audit.links import suggest_links
 from antmap.common.arrays import Bools, Floats, Ints, Sparse, objects, unit_rows
 from antmap.model.fitting import leaves_of
+from antmap.model.lessons import with_lessons
 from antmap.model.model import Model, Rows
 from antmap.naming.keywords import is_nameable
 from antmap.naming.names import Namer
@@ -59,7 +60,7 @@ def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> S
     if not (has_other_pages or len(changed.moved_pages) or changed.topics):
         return state
     assert state.model is not None
-    model = _without_empty_leaves(state.model, state.pages)
+    model = with_lessons(_without_empty_leaves(state.model, state.pages), state.pages, state.index)
     describer = _Describer(state, model, at_hand)
     pages, fit = describer.judged(np.union1d(changed.new_pages, changed.moved_pages), changed.topics)
     pages = flag_copies(pages, state.index, changed.new_pages)

@@ -148,11 +148,13 @@ class Predictor:
             translated = self._translation_finder.find(corpus.pages, corpus.index)
             translated[translated == matches] = NO_MATCH
         follows = np.where(is_same | (translated == NO_MATCH), copy_of, translated)
-        has_translations = (matches != NO_MATCH) & self._has_translations[matches]
-        follows[has_translations] = matches[has_translations]  # a new version stays with them
+        is_known = follows != NO_MATCH
+        # A new version stays with the old one's translations, and where the user put it.
+        stays = (matches != NO_MATCH) & (self._has_translations[matches] | state.pages.is_pinned[matches])
+        follows[stays] = matches[stays]
         is_led = follows != NO_MATCH
 
-        index = corpus.index.replace(encoded=self._encoded(corpus, vectors, follows, is_led, progress))
+        index = corpus.index.replace(encoded=self._encoded(corpus, vectors, follows, is_known, progress))
         pages = corpus.pages
         if (translations := np.flatnonzero(translated != NO_MATCH)).size:
             pages = pages.with_values(translations, translation_of=state.pages.id[translated[translations]])
@@ -166,7 +168,7 @@ class Predictor:
         return Labelled(adopted, pages, index, matches, copy_of, follows)
 
     def _encoded(
-        self, corpus: Corpus, vectors: Floats | None, follows: Ints, is_led: Bools, progress: Progress
+        self, corpus: Corpus, vectors: Floats | None, follows: Ints, is_known: Bools, progress: Progress
     ) -> Floats | None:
         meaning = self._model.meaning
         if meaning is None:
@@ -176,10 +178,10 @@ class Predictor:
                 raise UsageError(f"the atlas's vectors have {len(meaning.mean)} dimensions, not {vectors.shape[1]}")
             return own_vectors(corpus, vectors)
         encoded = np.zeros((len(follows), len(meaning.mean)), np.float16)
-        if is_led.any() and (stored := self.state.index.encoded) is not None:
-            encoded[is_led] = stored[follows[is_led]]
-        if not is_led.all():
-            encoded[~is_led] = encode_pages(corpus, np.flatnonzero(~is_led), self.state.rules.encoder, progress)
+        if is_known.any() and (stored := self.state.index.encoded) is not None:
+            encoded[is_known] = stored[follows[is_known]]
+        if not is_known.all():
+            encoded[~is_known] = encode_pages(corpus, np.flatnonzero(~is_known), self.state.rules.encoder, progress)
         return encoded
 
     def _warn_of_versions(self) -> None:

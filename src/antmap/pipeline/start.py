@@ -13,6 +13,7 @@ from antmap.pipeline.encoding import with_encoded
 from antmap.reading.corpus import finish
 from antmap.reading.gather import Gathered, gather, no_pages
 from antmap.reading.pile import Pile
+from antmap.records.removals import Removals
 from antmap.records.texts import Texts
 from antmap.sites.translations import with_translations
 from antmap.store.state import State
@@ -61,6 +62,8 @@ def start_state(
     state = State(
         pages=corpus.pages,
         topics=[],
+        gaps=[],
+        removals=Removals.none(),
         skipped=corpus.ledger.skips,
         link_suggestions=[],
         sources=corpus.sources,

@@ -184,9 +184,9 @@ def _number(state: State, pages: Ints, space: Space, progress: Progress) -> int:
     return min(number, most)
 
 
-def count_topics(space: Space, progress: Progress, least: int = 2) -> int:
+def count_topics(space: Space, progress: Progress, least: int = 2, most: int | None = None) -> int:
     sample = space.take(spread_sample(len(space.scents), _MOST_COUNTED))
-    return choose_number(sample, partial(progress, "Counting topics"), least)
+    return choose_number(sample, partial(progress, "Counting topics"), least, most)
 
 
 def _within_reach(topics: int | None, distinct_pages: int) -> int | None:

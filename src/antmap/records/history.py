@@ -30,6 +30,12 @@ class Change:
                 return f"topic {details['topic']} renamed to {details['name']}"
             case "merge":
                 return f"topics {', '.join(map(str, details['topics']))} merged"
+            case "move":
+                return f"{counted(len(details['pages']), 'page')} moved to topic {details['topic']}"
+            case "split":
+                return f"topic {details['topic']} split into {', '.join(details['parts'])}"
+            case "remove":
+                return f"{counted(len(details['pages']), 'page')} removed"
             case "regroup":
                 return f"regrouped into {counted(details['topics'], 'topic')}"
             case _:

@@ -18,6 +18,15 @@ PAGE_ARRAYS = (
     *("counts", "addresses", "fingerprints", "sketches", "copies", "originals", "identities", "sources"),
     *("vectors", "encoded", "is_fitted"),
 )
+# What takes seconds to work out on a large pile, and so is kept for as long as these fields are.
+_DERIVED = {"edges": ("links", "addresses"), "term_numbers": ("vocabulary",)}
+
+
+def _leaders(groups: Ints, is_leader: Bools) -> Ints:
+    """For each row the leader of its group, or the group's first row if it has none."""
+    _, first, numbers = np.unique(groups, return_index=True, return_inverse=True)
+    first[numbers[is_leader]] = np.flatnonzero(is_leader)
+    return first[numbers]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -50,27 +59,36 @@ class Index(Lazy):
         kept = inside[np.unique(origins[inside] * pages + targets[inside], return_index=True)[1]]
         return Edges(origins[kept], targets[kept], self.links.anchors[kept])
 
+    @cached_property
+    def term_numbers(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.vocabulary)}
+
     def replace(self, **changes: Any) -> "Index":
         index = super().replace(**changes)
-        if "edges" in self.__dict__ and changes.keys().isdisjoint(("links", "addresses")):
-            index.__dict__["edges"] = self.edges  # on a large site they take seconds to find
+        for name, sources in _DERIVED.items():
+            if name in self.__dict__ and changes.keys().isdisjoint(sources):
+                index.__dict__[name] = self.__dict__[name]
         return index
 
     def take(self, pages: Ints) -> "Index":
         """These pages only. Where the original of some copies is left out, the first of them takes its place."""
         rows = {name: value[pages] for name in PAGE_ARRAYS if (value := getattr(self, name)) is not None}
         for name in "copies", "originals":
-            leaders, first, groups = np.unique(rows[name], return_index=True, return_inverse=True)
-            is_leader = leaders[groups] == pages
-            first[groups[is_leader]] = np.flatnonzero(is_leader)
-            rows[name] = first[groups]
+            rows[name] = _leaders(rows[name], is_leader=rows[name] == pages)
         return self.replace(**rows, links=self.links.take(pages), structure=self.structure.take(pages))
+
+    def with_families_parted(self, labels: Ints) -> "Index":
+        """A page that has another label than its original stands for itself, and for its kin with that label."""
+        if (labels == labels[self.originals]).all():
+            return self
+        families = self.originals.astype(np.int64) * (labels.max() + 1) + labels
+        return self.replace(originals=_leaders(families, is_leader=self.originals == np.arange(len(labels))))
 
     def followed_by(self, new: "Index") -> "Index":
         """The pages of both. Terms that only the new pages have go to the end of the vocabulary."""
         from scipy import sparse
 
-        numbers = {term: number for number, term in enumerate(self.vocabulary)}
+        numbers = dict(self.term_numbers)
         used = np.unique(new.counts.indices).tolist()
         unseen = [term for term in used if new.vocabulary[term] not in numbers]
         numbers.update((new.vocabulary[term], number) for number, term in enumerate(unseen, len(self.vocabulary)))

@@ -1,4 +1,4 @@
-"""What `predict`, `add` and the audit of links tell the user."""
+"""What `predict`, `add`, `move` and the audit of links tell the user."""
 
 from dataclasses import dataclass
 
@@ -31,11 +31,21 @@ class Growth:
     unchanged: int
     unconfirmed: list[str]  # with `prune`: not read this time, and not known to be gone, so they stay
     older: list[str]  # the atlas has a later capture of these, and keeps it
+    kept_out: list[str]  # the user had removed these, so they were not added again
     off_topic: list[str]  # of the added and updated
     new_topics: list[Topic]
     skipped: list[Skip]
     notes: list[str]
     labels: list[int]  # a topic for each input, in order; -1 for one that was skipped
+
+
+@dataclass(frozen=True)
+class Moved:
+    """What moving pages did. The lists hold ids."""
+
+    topic: Topic  # where they are now
+    moved: list[str]
+    followers: list[str]  # other pages that the atlas would now put there too, the likeliest first; they have not moved
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from antmap.common.arrays import Bools, Floats, Ints, Objects, objects
 from antmap.common.lazy import Lazy
-from antmap.records.topics import NO_SUBTOPIC, Topic
+from antmap.records.topics import NO_SUBTOPIC, Topic, TopicKey
 
 # The columns of pages.csv, in order.
 PAGE_COLUMNS = (
@@ -122,6 +122,12 @@ class Pages(Lazy):
     def is_listing(self) -> Bools:
         is_listing: Bools = self.kind == LISTING
         return is_listing
+
+    def rows_in(self, key: TopicKey) -> Ints:
+        """The pages of a topic, or of a subtopic."""
+        topic, subtopic = key
+        is_in_topic = self.topic == topic
+        return np.flatnonzero(is_in_topic if subtopic == NO_SUBTOPIC else is_in_topic & (self.subtopic == subtopic))
 
     def at_cells(self, cells: Ints) -> "Pages":
         return self.replace(x=cells[:, 0], y=cells[:, 1])

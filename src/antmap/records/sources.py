@@ -39,3 +39,8 @@ class SourceRecord:
 
     def loaded_from(self, start: Path) -> "SourceRecord":
         return replace(self, folder=self.folder and os.path.normpath(start / self.folder))
+
+
+def with_all_captures(sources: list[SourceRecord]) -> list[int]:
+    """The numbers of the sources in which each capture of a URL is a page of its own."""
+    return [number for number, source in enumerate(sources) if source.choices.get("captures") == "all"]

@@ -22,8 +22,8 @@ from antmap.store.state import State
 from antmap.store.tables import read_fact, read_records, write_fact, write_records
 
 # Where each plain field of a state is stored: in a table of its own, in `arrays`, or in `about`.
-_RECORDS = {"topics": Topic, "skipped": Skip, "link_suggestions": LinkSuggestion, "history": Change}
-_ARRAYS = ("index", "rules", "model")
+_RECORDS = {"topics": Topic, "gaps": Topic, "skipped": Skip, "link_suggestions": LinkSuggestion, "history": Change}
+_ARRAYS = ("index", "rules", "model", "removals")
 _FACTS = ("non_pages", "notes", "has_structure", "leftovers", "listings", "inputs", "topics_ever")
 
 _PAGE_IN_NO_TOPIC = """

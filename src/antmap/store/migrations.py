@@ -16,7 +16,12 @@ from antmap.text.scripts import main_script
 
 APPLICATION_ID = int.from_bytes(b"antm", "big")
 
-_FORMAT_2 = """
+_TOPIC_COLUMNS = """
+    topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
+    is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER, colour TEXT,
+    description TEXT, is_category BOOLEAN
+"""
+_FORMAT_2 = f"""
 CREATE TABLE page_data (
     key INTEGER PRIMARY KEY, id TEXT, url TEXT, title TEXT, topic INTEGER, subtopic INTEGER, confidence REAL,
     x INTEGER, y INTEGER, language TEXT, date TEXT, word_count INTEGER, duplicate_of TEXT, flags JSON TEXT,
@@ -24,11 +29,8 @@ CREATE TABLE page_data (
     fits_section TEXT, file TEXT, kept JSON TEXT, position INTEGER, has_text BOOLEAN,
     site TEXT, published TEXT, kind TEXT, translation_of TEXT, why TEXT, flag_strength REAL, is_pinned BOOLEAN
 );
-CREATE TABLE topics (
-    topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
-    is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER, colour TEXT,
-    description TEXT, is_category BOOLEAN
-);
+CREATE TABLE topics ({_TOPIC_COLUMNS});
+CREATE TABLE gaps ({_TOPIC_COLUMNS});
 CREATE VIEW pages AS
     SELECT page_data.*, main.name AS topic_name, coalesce(part.name, '') AS subtopic_name FROM page_data
     LEFT JOIN topics AS main ON main.topic = page_data.topic AND main.subtopic IS NULL
@@ -131,6 +133,7 @@ def _add_arrays_of_format_2(database: sqlite3.Connection, encoder: str, versions
     }
     for name, value in values.items():
         add(name, "json", [], json.dumps(value).encode())
+    add("removals.marks", "<i8", [0], b"")
     add("rules.widgets", "<u8", [0], b"")
     add("index.is_plain_word", "|b1", [terms], b"\x01" * terms)
     add("index.structure.is_code", "|b1", [len(pages)], bytes(len(pages)))

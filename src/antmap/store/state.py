@@ -14,6 +14,7 @@ from antmap.records.history import Change
 from antmap.records.index import Index
 from antmap.records.outcomes import LinkSuggestion
 from antmap.records.pages import Pages
+from antmap.records.removals import Removals
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Spool, Texts, compress
 from antmap.records.topics import Topic
@@ -28,6 +29,8 @@ class State(Lazy):
 
     pages: Pages
     topics: list[Topic]  # each topic is followed by its subtopics
+    gaps: list[Topic]  # the user's categories that have no page
+    removals: Removals
     skipped: list[Skip]
     link_suggestions: list[LinkSuggestion]
     sources: list[SourceRecord]
