@@ -32,12 +32,15 @@ def left_out_lines(skipped: Sequence[Skip], non_pages: Mapping[str, int], notes:
 
 
 def show_topics(topics: Sequence[Topic]) -> None:
+    """A description, where a topic has one, takes the place of its keywords."""
     rows = []
     for topic in topics:
         others = [keyword for keyword in topic.keywords if keyword.lower() not in topic.name.lower().split(", ")]
         indent = "" if topic.subtopic is None else "  "
-        rows.append((indent + topic.number, topic.pages, indent + topic.name, ", ".join(others[:_KEYWORDS_SHOWN])))
-    show_table(("Topic", "Pages", "Name", "More keywords"), rows)
+        about = topic.description or ", ".join(others[:_KEYWORDS_SHOWN])
+        rows.append((indent + topic.number, topic.pages, indent + topic.name, about))
+    heading = "About" if any(topic.description for topic in topics) else "More keywords"
+    show_table(("Topic", "Pages", "Name", heading), rows)
 
 
 def _totals(state: "State") -> str:
