@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from antmap.common.page import Page, Skip
     from antmap.common.settings import Columns, PaperSettings
     from antmap.evaluation.scores import Evaluation
+    from antmap.naming.chat import ChatModel
     from antmap.reading.opening import read
     from antmap.reading.pile import Pile
     from antmap.records.history import Change
@@ -30,6 +31,7 @@ __all__ = [
     "AntmapWarning",
     "Atlas",
     "Change",
+    "ChatModel",
     "Columns",
     "Evaluation",
     "Growth",
@@ -59,6 +61,7 @@ _HOMES = {
     **dict.fromkeys(("Growth", "Moved", "Prediction"), "records.outcomes"),
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
     "Evaluation": "evaluation.scores",
+    "ChatModel": "naming.chat",
     "Hit": "search.searcher",
     "Change": "records.history",
     "Pile": "reading.pile",

@@ -1,6 +1,6 @@
 """What Python users hold: `cluster`, `load`, and the `Atlas` that they give."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
@@ -52,6 +52,7 @@ from antmap.store.state import State
 from antmap.store.timeline import Timeline
 
 if TYPE_CHECKING:
+    from antmap.edit.naming import Answers
     from antmap.evaluation.labels import Labels
     from antmap.evaluation.scores import Evaluation
 
@@ -257,6 +258,26 @@ class Atlas:
     def rename(self, topic: int | str, name: str) -> None:
         """Name a topic, or a subtopic such as "3.1"."""
         self._timeline.advance(topic_edits.rename(self.state, topic, name))
+
+    def name(
+        self, model: Callable[[str], str], *, subtopics: bool = False, progress: Progress = silent
+    ) -> Records[Topic]:
+        """Have a language model name and describe the topics, and return those that changed. Your names stay.
+
+        `model` takes a prompt and returns the answer, as a `ChatModel` does. Where it fails, refuses or gives no name,
+        the old name stays, with a warning.
+        """
+        from antmap.edit.naming import ask, prompts_for
+
+        return self.take_answers(ask(model, prompts_for(self.state, subtopics), progress))
+
+    def take_answers(self, answers: "Answers") -> Records[Topic]:
+        """The second half of `name`, for antmap's own fronts. It is no part of the documented API."""
+        from antmap.edit.naming import take_answers
+
+        state, changed = take_answers(self.state, answers)
+        self._timeline.advance(state)
+        return Records(deepcopy(changed))
 
     def history(self) -> Records[Change]:
         """The changes since the pages were clustered, the oldest first."""

@@ -59,6 +59,8 @@ def _show_topic(snapshot: "Snapshot", number: str, as_json: bool) -> None:
         print(json.dumps([asdict(page) for page in pages]))
         return
     show(f"Topic {topic.number}: {topic.name} ({counted(topic.pages, 'page')})")
+    if topic.description:
+        show(topic.description)
     show(f"Keywords: {', '.join(topic.keywords)}")
     if topic.links_inside or topic.links_outside:
         links = f"{topic.links_inside:,} within it, {topic.links_outside:,} to other topics"

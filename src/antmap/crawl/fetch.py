@@ -42,7 +42,12 @@ class Answer:
     cookies: str = field(default="", repr=False)  # that the request had
 
 
-def _time_left() -> float:
+def set_deadline(seconds: float) -> None:
+    """For all that this thread sends and reads through a `Connector`."""
+    _request.deadline = time.monotonic() + seconds
+
+
+def time_left() -> float:
     left: float = _request.deadline - time.monotonic()
     if left <= 0:
         raise httpcore2.ReadTimeout
@@ -56,10 +61,10 @@ class _TimedStream(httpcore2.NetworkStream):
         self._inner = inner
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._inner.read(max_bytes, _time_left())
+        return self._inner.read(max_bytes, time_left())
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._inner.write(buffer, _time_left())
+        self._inner.write(buffer, time_left())
 
     def close(self) -> None:
         self._inner.close()
@@ -67,13 +72,13 @@ class _TimedStream(httpcore2.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore2.NetworkStream:
-        return _TimedStream(self._inner.start_tls(ssl_context, server_hostname, _time_left()))
+        return _TimedStream(self._inner.start_tls(ssl_context, server_hostname, time_left()))
 
     def get_extra_info(self, info: str) -> Any:
         return self._inner.get_extra_info(info)
 
 
-class _Connector(httpcore2.NetworkBackend):
+class Connector(httpcore2.NetworkBackend):
     def __init__(self, addresses: Callable[[str, int], list[str]], network: httpcore2.NetworkBackend) -> None:
         self._addresses = addresses
         self._network = network
@@ -82,10 +87,10 @@ class _Connector(httpcore2.NetworkBackend):
         *others, last = self._addresses(host, port)
         for address in others:
             try:
-                return _TimedStream(self._network.connect_tcp(address, port, _time_left() / 3))
+                return _TimedStream(self._network.connect_tcp(address, port, time_left() / 3))
             except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 continue
-        return _TimedStream(self._network.connect_tcp(last, port, _time_left()))
+        return _TimedStream(self._network.connect_tcp(last, port, time_left()))
 
 
 @cache
@@ -101,7 +106,6 @@ class Fetcher:
         self.credentials = credentials
         self._seconds = seconds
         self._network = network or httpcore2.SyncBackend()
-        self._proxies = urllib.request.getproxies()
         self._pools: dict[tuple[str, bool], httpcore2.ConnectionPool] = {}
         self._lock = threading.Lock()
 
@@ -112,7 +116,7 @@ class Fetcher:
     def _pool(self, url: str) -> httpcore2.ConnectionPool:
         scheme = url.partition(":")[0]
         (host, port) = endpoint(url)
-        proxy = "" if urllib.request.proxy_bypass(host) else self._proxies.get(scheme, self._proxies.get("all", ""))
+        proxy = proxy_for(url)
         if proxy:
             # The proxy looks the name up again and connects by itself, so this check is all that can be done here.
             with contextlib.suppress(OSError):
@@ -122,16 +126,16 @@ class Fetcher:
             if key not in self._pools:
                 self._pools[key] = httpcore2.ConnectionPool(
                     ssl_context=_certificates() if scheme == "https" else None,
-                    proxy=_proxy(proxy) if proxy else None,
+                    proxy=parse_proxy(proxy) if proxy else None,
                     max_connections=64,
                     keepalive_expiry=5,
-                    network_backend=_Connector(self._guard.resolve if proxy else self._guard.addresses, self._network),
+                    network_backend=Connector(self._guard.resolve if proxy else self._guard.addresses, self._network),
                 )
             return self._pools[key]
 
     def fetch(self, url: str, is_wanted: Callable[[str], bool]) -> Answer:
         """GET a URL without following redirects. `is_wanted` says by the content type whether to read the body."""
-        _request.deadline = time.monotonic() + self._seconds
+        set_deadline(self._seconds)
         headers = self.credentials.request_headers(url)
         encoded = [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
         host, port = endpoint(url)
@@ -145,8 +149,7 @@ class Fetcher:
         except httpcore2.TimeoutException:
             raise FetchError(f"no whole answer within {self._seconds:g} seconds", may_pass=True) from None
         except _FAULTS as error:
-            fault = _QUOTED_BYTES.split(str(error))[0] or type(error).__name__
-            raise FetchError(f"the connection failed: {fault}", may_pass=True) from None
+            raise FetchError(f"the connection failed: {fault_of(error)}", may_pass=True) from None
         return Answer(message, is_whole, headers.get("Cookie", ""))
 
     def _read(self, url: str, response: httpcore2.Response, is_wanted: Callable[[str], bool]) -> tuple[bytes, bool]:
@@ -164,7 +167,19 @@ class Fetcher:
         return bytes(message), True
 
 
-def _proxy(url: str) -> httpcore2.Proxy:
+def fault_of(error: Exception) -> str:
+    return _QUOTED_BYTES.split(str(error))[0] or type(error).__name__
+
+
+def proxy_for(url: str) -> str:
+    """The environment's proxy for a URL, or ""."""
+    if urllib.request.proxy_bypass(endpoint(url)[0]):
+        return ""
+    proxies = urllib.request.getproxies()
+    return proxies.get(url.partition(":")[0], proxies.get("all", ""))
+
+
+def parse_proxy(url: str) -> httpcore2.Proxy:
     try:
         parts = urlsplit(url if "://" in url else f"http://{url}")
         scheme = "socks5" if parts.scheme == "socks" else parts.scheme

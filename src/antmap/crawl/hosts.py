@@ -34,7 +34,7 @@ class Stopped(Exception):
     """The crawl was interrupted while this request waited."""
 
 
-def _retry_after(value: str) -> float:
+def retry_after(value: str) -> float:
     """In seconds; the header holds either those or a date."""
     if value.isdecimal():
         return float(value)
@@ -98,7 +98,7 @@ class Host:
                 response = parse_response(answer.message)
                 if response.status not in _BUSY + _PASSING:
                     return answer
-                wait = max(wait, asked := _retry_after(response.headers.get("retry-after", "")))
+                wait = max(wait, asked := retry_after(response.headers.get("retry-after", "")))
                 if asked > _LONGEST_WAIT:
                     self._refusal = f"the server asked to be left alone for {asked:,.0f} seconds"
                     break

@@ -28,6 +28,8 @@ class Change:
         match self.command:
             case "rename":
                 return f"topic {details['topic']} renamed to {details['name']}"
+            case "name":
+                return f"{counted(details['topics'], 'topic')} named or described by a language model"
             case "merge":
                 return f"topics {', '.join(map(str, details['topics']))} merged"
             case "move":
