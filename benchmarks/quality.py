@@ -119,7 +119,8 @@ def run_without(stage: str, pile: Path, read, arguments: argparse.Namespace) -> 
         vectoriser, vectors = fit_vectoriser(state.pages, state.index, fitted, state.settings, state.rules)
         space = space_of(state, fitted, *vectoriser.joined(vectoriser.with_anchors, vectors, slice(None)))
         seeded = (state.replace(settings=replace(state.settings, seed=seed)) for seed in range(arguments.seeds))
-        runs = [find_subjects(one, vectoriser, space, silent).topics for one in seeded]
+        rows = np.arange(len(space.scents))
+        runs = [find_subjects(one, vectoriser, space, silent, rows, one.settings.topics).topics for one in seeded]
     labels = read_labels(pile)
     scored = np.flatnonzero(np.isin(state.index.originals, fitted) & [id in labels for id in state.pages.id])
     _, truth = np.unique([labels[id] for id in state.pages.id[scored]], return_inverse=True)

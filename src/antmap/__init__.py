@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from antmap.naming.chat import ChatModel
     from antmap.reading.opening import read
     from antmap.reading.pile import Pile
+    from antmap.records.categories import Category
     from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Moved, Prediction
     from antmap.records.pages import PlacedPage
@@ -30,6 +31,7 @@ __all__ = [
     "AntmapError",
     "AntmapWarning",
     "Atlas",
+    "Category",
     "Change",
     "ChatModel",
     "Columns",
@@ -63,6 +65,7 @@ _HOMES = {
     "Evaluation": "evaluation.scores",
     "ChatModel": "naming.chat",
     "Hit": "search.searcher",
+    "Category": "records.categories",
     "Change": "records.history",
     "Pile": "reading.pile",
     "PlacedPage": "records.pages",

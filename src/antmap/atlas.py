@@ -43,6 +43,7 @@ from antmap.records.pages import PlacedPage
 from antmap.records.texts import how_to_get_text
 from antmap.records.topics import Topic
 from antmap.search.searcher import Hit, Searcher
+from antmap.sources.categories import Categories, as_categories
 from antmap.sources.given import ObjectSource
 from antmap.store.database import load_state
 from antmap.store.folder import locked
@@ -210,10 +211,16 @@ class Atlas:
         self._timeline.advance(state)
         return replace(growth, new_topics=deepcopy(growth.new_topics), skipped=list(growth.skipped))
 
-    def regroup(self, topics: int | None = None, *, progress: Progress = silent) -> None:
-        """Fit the model and the topics again, and lay out a new map. Names that you gave stay with their topics."""
+    def regroup(
+        self, topics: int | None = None, *, categories: Categories | None = None, progress: Progress = silent
+    ) -> None:
+        """Fit the model and the topics again, and lay out a new map. Your names and the pages that you placed stay.
+
+        So do the atlas's categories, unless you give others, or none as `[]`.
+        """
+        given = None if categories is None else as_categories(categories)
         with threads(self._jobs):
-            self._timeline.advance(regroup(self.state, topics, progress))
+            self._timeline.advance(regroup(self.state, topics, given, progress))
 
     def merge(self, *topics: int | str) -> Topic:
         """Join topics or subtopics under the lowest of their numbers. No other number changes."""
@@ -325,6 +332,7 @@ def cluster(
     pages: object,
     *,
     topics: int | None = None,
+    categories: Categories | None = None,
     seed: int = 0,
     jobs: int | None = None,
     query: str | None = None,
@@ -349,6 +357,7 @@ def cluster(
 
     pages: what `read` gave, a pandas or Polars frame, or an iterable of texts, dicts or `Page` objects.
     topics: their number, which is otherwise chosen.
+    categories: your own topics, as a file, or as names, dicts or `Category` objects. Other subjects follow them.
     query: says that the pages are search results, and keeps these words out of the topics.
     language, stop_words: a two-letter code for all pages, and more words to leave out.
     links: whether links, anchor text and the words of URLs count.
@@ -379,11 +388,12 @@ def cluster(
         own_vectors=vectors is not None,
         keep_text=text,
     )
+    given = [] if categories is None else as_categories(categories)
     pile = recognise(_as_pile(pages, columns, source), [], source)
     film = None if animate is None else Path(animate)
     jobs = jobs or pile.jobs
     with dask_cluster(scheduler):
-        return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors)), jobs)
+        return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors), given), jobs)
 
 
 def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:

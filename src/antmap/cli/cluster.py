@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _clustering = options.together(
     options.topics,
+    options.categories,
     options.seed,
     options.jobs,
     click.option("--method", type=click.Choice(METHODS), default="colony", help="[default: colony]"),
@@ -41,6 +42,7 @@ _clustering = options.together(
 )
 _PASSED_ON = (
     "topics",
+    "categories",
     "seed",
     "jobs",
     "method",

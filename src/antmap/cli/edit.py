@@ -43,17 +43,24 @@ def add(**given: Any) -> None:
 @click.command(cls=options.HeadedCommand)
 @options.atlas
 @options.topics
+@options.categories
+@click.option("--no-categories", is_flag=True, help="Let the atlas's categories go, and find topics freely.")
 @options.jobs
-def regroup(out: str, topics: int | None, jobs: int | None) -> None:
-    """Fit an atlas's model and topics again, without reading its sources."""
+def regroup(out: str, topics: int | None, categories: str | None, no_categories: bool, jobs: int | None) -> None:
+    """Fit an atlas's model and topics again, without reading its sources. Your corrections stay."""
     from antmap.atlas import editing
     from antmap.cli.summary import show_topics
     from antmap.records.texts import how_to_get_text
+    from antmap.records.topics import gap_notes
 
+    if categories and no_categories:
+        raise click.UsageError("pass either --categories or --no-categories")
     with progress_bars() as progress, editing(out, jobs=jobs) as atlas:
-        atlas.regroup(topics, progress=progress)
+        atlas.regroup(topics, categories=[] if no_categories else categories, progress=progress)
         progress("Writing", 0, None)
     show_topics(atlas.topics)
+    for note in gap_notes(atlas.gaps):
+        show(note)
     if atlas.state.settings.keep_text and not atlas.state.pages.has_text.all():
         show(f"Names come from titles and excerpts; {how_to_get_text(keeps_text=True)}.")
 

@@ -52,3 +52,9 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for 
 jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]")
 seed = click.option("--seed", type=click.IntRange(0), metavar="N", default=0, help="Seed of the ants.  [default: 0]")
 topics = click.option("--topics", type=click.IntRange(1), metavar="N", help="Number of topics.  [default: chosen]")
+categories = click.option(
+    "--categories",
+    type=click.Path(),
+    metavar="FILE",
+    help="Your own topics: a table with name, and perhaps description and examples.",
+)

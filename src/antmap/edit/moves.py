@@ -92,7 +92,7 @@ def with_moves(state: State, moves: Mapping[TopicKey | str, Ints], *, is_by_hand
 
 def _with_new_topic(state: State, name: str) -> tuple[State, int]:
     gap = next(iter(topics_named(state.gaps, name)), None)
-    topic = gap or Topic(state.topics_ever, name=name, is_renamed=True)
+    topic = gap or Topic(state.topics_ever, name=name, is_renamed=True, is_made_by_hand=True)
     state = state.replace(topics=[*state.topics, topic], topics_ever=max(state.topics_ever, topic.topic + 1))
     return state.replace(gaps=[other for other in state.gaps if other is not gap]), topic.topic
 

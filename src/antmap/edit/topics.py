@@ -96,7 +96,7 @@ def _adopt_subtopics(state: State, topic: Topic, parts: list[Topic]) -> tuple[St
 
 
 def _as_subtopic(topic: Topic, key: TopicKey) -> Topic:
-    return replace(topic, topic=key[0], subtopic=key[1], colour="", is_category=False)
+    return replace(topic, topic=key[0], subtopic=key[1], colour="", is_category=False, is_made_by_hand=False)
 
 
 def _join_topics(state: State, parts: list[Topic]) -> tuple[State, Changed]:

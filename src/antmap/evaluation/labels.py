@@ -7,16 +7,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from antmap.common.errors import AntmapError, UsageError
-from antmap.common.settings import Columns
 from antmap.common.urls import without_credentials
 from antmap.common.wording import first_few
 from antmap.evaluation.scores import Evaluation, score
 from antmap.records.pages import Pages
 from antmap.sources.cells import cell_text
-from antmap.sources.rows import BadRow
-from antmap.sources.tables.delimited import delimited_rows
-from antmap.sources.tables.header import under_header
-from antmap.sources.tables.workbook import read_sheets
+from antmap.sources.tables.small import read_small_table
 
 Labels: TypeAlias = str | os.PathLike[str] | Mapping[str, object]
 
@@ -40,21 +36,13 @@ def read_labels(path: Path) -> dict[str, str]:
     """A CSV file or workbook with the columns id and label."""
     if not path.exists():
         raise UsageError(f"no such file: {path}")
-    columns = Columns(keep=_LABEL_NAMES)
     labels = dict[str, str]()
     try:
-        with path.open("rb") as stream:
-            if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-                rows = under_header(enumerate(next(iter(read_sheets(stream.read()).values()), []), 1), columns)
-            else:
-                rows = delimited_rows(stream, columns)
-            for row in rows:
-                if isinstance(row, BadRow):
-                    raise AntmapError(row.reason)
-                id = without_credentials(_cell(row, _ID_NAMES))
-                label = _cell(row, _LABEL_NAMES)
-                if label and labels.setdefault(id, label) != label:
-                    raise AntmapError(f"{id!r} has two labels, {labels[id]!r} and {label!r}")
+        for row in read_small_table(path, _LABEL_NAMES):
+            id = without_credentials(_cell(row, _ID_NAMES))
+            label = _cell(row, _LABEL_NAMES)
+            if label and labels.setdefault(id, label) != label:
+                raise AntmapError(f"{id!r} has two labels, {labels[id]!r} and {label!r}")
     except AntmapError as error:
         raise AntmapError(f"{path}: {error}") from None
     return labels

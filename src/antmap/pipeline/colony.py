@@ -1,6 +1,6 @@
 """The default method: topics among the pages that shape them, a place for all others, and a colony for the map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,18 +11,23 @@ from antmap.ants.together import bring_together
 from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample, unit_rows
 from antmap.common.progress import Progress
 from antmap.model.centres import group_sums
-from antmap.model.fitting import fit_vectoriser, leaves_of, shaping_pages
+from antmap.model.fitting import Vectoriser, fit_vectoriser, leaves_of, shaping_pages
 from antmap.parallel import beside
+from antmap.pipeline.categories import sort_into_categories
+from antmap.pipeline.constrained import sort_constrained
+from antmap.pipeline.constraints import Constraints, constrain
 from antmap.pipeline.describe import AtHand
 from antmap.pipeline.grouping import Grouping, all_vectors, with_topics
 from antmap.pipeline.subjects import COLONIES, Subjects, find_subjects, space_of
+from antmap.records.categories import Category
 from antmap.records.film import Film
-from antmap.records.topics import NO_SUBTOPIC
+from antmap.records.topics import NO_SUBTOPIC, Topic
 from antmap.sites.groups import listed_pages
 from antmap.sites.listings import NO_TOPIC, listed_topics
 from antmap.store.state import State
 from antmap.text.terms import Terms
 from antmap.vectors.neighbours import nearest_among
+from antmap.vectors.scents import Space
 from antmap.vectors.weights import document_frequencies, log_weighted, unit_length
 
 _PAGES_A_CENTRE = 1000  # know its direction well
@@ -30,19 +35,30 @@ _NEXT_TO_NOTHING = 1e-6  # the weight of a word on one page; at 0 a page of such
 _FEWEST_LISTINGS = 3  # for a topic of their own
 
 
-def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, film: Film | None = None) -> State:
+def group(
+    state: State,
+    text_of: Callable[[Ints], Terms],
+    progress: Progress,
+    film: Film | None = None,
+    categories: Sequence[Category] | None = None,
+) -> State:
     """Give every page a topic and a cell, from the index alone. `text_of` gives running text for the names."""
+    state, constraints = constrain(state, categories)
     index = state.index
     settings = state.settings
     fitted = shaping_pages(state.pages, index, settings.topics or 1)
+    if constraints:
+        fitted = np.union1d(fitted, index.originals[constraints.is_held])
     vectoriser, word_vectors = fit_vectoriser(state.pages, index, fitted, settings, state.rules)
     space = space_of(state, fitted, *vectoriser.joined(vectoriser.with_anchors, word_vectors, slice(None)))
     del word_vectors
-    subjects = find_subjects(state, vectoriser, space, progress)
+    subjects = _subjects(state, vectoriser, space, constraints, progress)
 
     progress("Naming and mapping", 0, None)
     vectors = all_vectors(state, vectoriser, space.vectors)
-    grouping, guides = _with_all_pages(state, fitted, subjects, space.vectors, vectors)
+    grouping, guides = _with_all_pages(
+        state, fitted, subjects, space.vectors, vectors, constraints.categories if constraints else []
+    )
     neighbours = fitted[space.neighbours[guides]]
     has_guide = np.flatnonzero(fitted[guides] != index.originals)
     neighbours[has_guide] = np.column_stack([fitted[guides[has_guide]], neighbours[has_guide, :-1]])
@@ -54,8 +70,20 @@ def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, fi
         return state.replace(pages=state.pages.at_cells(cells()))
 
 
+def _subjects(
+    state: State, vectoriser: Vectoriser, space: Space, constraints: Constraints | None, progress: Progress
+) -> Subjects:
+    number = state.settings.topics
+    sort = partial(find_subjects, state, vectoriser, space, progress)
+    if constraints is None:
+        return sort(np.arange(len(vectoriser.fitted)), number)
+    if constraints.categories:
+        sort = partial(sort_into_categories, state, vectoriser, space, constraints, progress)
+    return sort_constrained(constraints, vectoriser.fitted, space, number, sort)
+
+
 def _with_all_pages(
-    state: State, fitted: Ints, subjects: Subjects, fitted_vectors: Floats, vectors: Ints
+    state: State, fitted: Ints, subjects: Subjects, fitted_vectors: Floats, vectors: Ints, categories: list[Topic]
 ) -> tuple[Grouping, Ints]:
     """Copies and translations follow their originals, and listings what they list.
 
@@ -82,9 +110,11 @@ def _with_all_pages(
     has_own_topic = len(homeless) >= _FEWEST_LISTINGS and state.settings.topics is None and subjects.has_structure
     if has_own_topic:
         is_homeless = np.isin(originals, homeless)
-        topics[is_homeless] = topics.max() + 1
+        topics[is_homeless] = max(topics.max() + 1, len(categories))
         subtopics[is_homeless] = NO_SUBTOPIC
-    numbered = largest_first(topics)
+    numbered = topics.copy()
+    is_further = topics >= len(categories)
+    numbered[is_further] = len(categories) + largest_first(topics[is_further])
     grouping = Grouping(
         topics=numbered,
         subtopics=subtopics,
@@ -92,6 +122,7 @@ def _with_all_pages(
         leftovers=None if subjects.leftovers is None else int(numbered[topics == subjects.leftovers][0]),
         listings=int(numbered[homeless[0]]) if has_own_topic else None,
         has_structure=subjects.has_structure,
+        categories=categories,
     )
     return grouping, guides
 
@@ -114,8 +145,8 @@ def _lay_out(state: State, scents: Floats, neighbours: Ints, grouping: Grouping,
         ants = np.random.default_rng([state.settings.seed, 0])
         run_colony(scents, neighbours.astype(np.int32), ants, watch=film.pages.append)
     random = np.random.default_rng([state.settings.seed, COLONIES])
-    likeness = _likeness(state, grouping.topics)
-    cells = lay_out_regions(scents, neighbours, grouping.topics, grouping.subtopics, likeness, random)
+    _, topics = np.unique(grouping.topics, return_inverse=True)
+    cells = lay_out_regions(scents, neighbours, topics, grouping.subtopics, _likeness(state, topics), random)
     is_translation = state.pages.translation_of != ""
     if is_translation.any():
         _, leaves = leaves_of(state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics))

@@ -1,5 +1,6 @@
 """From the topics that a method finds to a whole atlas, with its model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +10,7 @@ from antmap.common.arrays import Floats, Ints, to_bytes
 from antmap.model.fitting import Vectoriser, fit_model, fit_vectoriser, leaves_of
 from antmap.model.model import Model
 from antmap.pipeline.describe import AtHand, Changed, describe
-from antmap.records.topics import NO_SUBTOPIC
+from antmap.records.topics import NO_SUBTOPIC, Topic
 from antmap.sites.groups import find_isolated
 from antmap.store.state import State
 
@@ -18,12 +19,13 @@ from antmap.store.state import State
 class Grouping:
     """What a method finds, for each page."""
 
-    topics: Ints  # from 0, without gaps
+    topics: Ints  # from 0; only the number of a category may be left out
     subtopics: Ints
     vectors: Ints  # a byte a dimension
     leftovers: int | None = None  # the topic that only gathers pages which are like no other
     listings: int | None = None  # the topic of the listings that list no one topic
     has_structure: bool = True
+    categories: Sequence[Topic] = ()  # numbered from 0
 
 
 def all_vectors(state: State, vectoriser: Vectoriser, of_fitted: Floats) -> Ints:
@@ -47,10 +49,12 @@ def _with_fitted_model(state: State, vectoriser: Vectoriser, vectors: Ints) -> S
 
 def with_topics(state: State, grouping: Grouping, vectoriser: Vectoriser, at_hand: AtHand) -> State:
     """The state with new topics, a model fitted to them, and all that follows from those."""
+    filled = set(np.unique(grouping.topics).tolist())
     state = state.replace(
         pages=state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics),
-        topics=[],
-        topics_ever=int(grouping.topics.max()) + 1,
+        topics=[category for category in grouping.categories if category.topic in filled],
+        gaps=[category for category in grouping.categories if category.topic not in filled],
+        topics_ever=max(max(filled) + 1, len(grouping.categories)),
         leftovers=grouping.leftovers,
         listings=grouping.listings,
         has_structure=grouping.has_structure,

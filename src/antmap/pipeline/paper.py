@@ -12,8 +12,11 @@ from antmap.common.settings import PaperSettings
 from antmap.model.fitting import fit_vectoriser
 from antmap.partition.heaps import count_heaps
 from antmap.partition.kmeans import kmeans
+from antmap.pipeline.constrained import sort_constrained
+from antmap.pipeline.constraints import constrain
 from antmap.pipeline.describe import SIMILAR_PAGES, AtHand
 from antmap.pipeline.grouping import Grouping, with_topics
+from antmap.pipeline.subjects import Subjects
 from antmap.records.film import Film
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.store.state import State
@@ -94,6 +97,25 @@ def with_cut(state: State, labels: Ints, text_of: Callable[[Ints], Terms]) -> St
     return with_topics(
         state, grouping, vectoriser, AtHand(pages, vectoriser.rows, nearest(vectors, SIMILAR_PAGES)[0], text_of)
     )
+
+
+def cut_again(state: State, text_of: Callable[[Ints], Terms]) -> State:
+    """The same grid with another cut, which keeps to the pages that the user placed."""
+    settings = state.settings
+    pages = np.arange(len(state.pages))
+
+    def cut(rows: Ints, topics: int | None) -> Subjects:
+        random = np.random.default_rng(settings.seed)
+        labels = cut_grid(
+            state.pages.cells[rows], topics and min(topics, len(rows)), settings.paper or PaperSettings(), random
+        )
+        return Subjects(labels, np.full(len(rows), NO_SUBTOPIC))
+
+    state, constraints = constrain(state, ())
+    found = (
+        sort_constrained(constraints, pages, None, settings.topics, cut) if constraints else cut(pages, settings.topics)
+    )
+    return with_cut(state, found.topics, text_of)
 
 
 def group(state: State, text_of: Callable[[Ints], Terms], progress: Progress, film: Film | None = None) -> State:

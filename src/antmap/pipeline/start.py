@@ -1,5 +1,6 @@
 """The first stage of every method: a pile is read into a state that has no topics yet."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +14,7 @@ from antmap.pipeline.encoding import with_encoded
 from antmap.reading.corpus import finish
 from antmap.reading.gather import Gathered, gather, no_pages
 from antmap.reading.pile import Pile
+from antmap.records.categories import Category
 from antmap.records.removals import Removals
 from antmap.records.texts import Texts
 from antmap.sites.translations import with_translations
@@ -43,6 +45,15 @@ def read_pile(pile: Pile, settings: Settings, jobs: int | None, progress: Progre
 def check_number_of_topics(topics: int | None, pages: int) -> None:
     if topics and topics > pages:
         raise UsageError(f"cannot make {topics:,} topics of {counted(pages, 'page')}")
+
+
+def check_categories(categories: Sequence[Category], settings: Settings) -> None:
+    if categories and settings.paper:
+        raise UsageError("--categories is not used by the paper's method")
+    if settings.topics and settings.topics < len(categories):
+        raise UsageError(
+            f"there are {len(categories):,} categories, so there cannot be {counted(settings.topics, 'topic')}"
+        )
 
 
 def start_state(

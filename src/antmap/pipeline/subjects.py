@@ -75,35 +75,39 @@ def space_of(state: State, pages: Ints, rows: Sparse, vectors: Floats) -> Space:
     return build_space(rows, vectors, (origins[is_inside], targets[is_inside]))
 
 
-def find_subjects(state: State, vectoriser: Vectoriser, space: Space, progress: Progress) -> Subjects:
+def find_subjects(
+    state: State, vectoriser: Vectoriser, space: Space, progress: Progress, free: Ints, number: int | None
+) -> Subjects:
+    """For the `free` rows of the fitted pages."""
     settings = state.settings
-    fitted = vectoriser.fitted
-    if settings.query is not None and settings.topics is None and 1 < len(fitted) <= _MOST_SEARCH_RESULTS:
-        labels, leftovers = link_results(_result_similarities(state.index, fitted))
-        return Subjects(labels, find_subtopics(space, labels, settings.seed), leftovers)
-    number = _within_reach(settings.topics, len(fitted))
+    pages = vectoriser.fitted[free]
+    of_free = space.take(free)
+    if settings.query is not None and number is None and 1 < len(pages) <= _MOST_SEARCH_RESULTS:
+        labels, leftovers = link_results(_result_similarities(state.index, pages))
+        return Subjects(labels, find_subtopics(of_free, labels, settings.seed), leftovers)
+    number = _within_reach(number, len(pages))
     # Only words can be tested here, so a pile with other vectors is taken to have structure.
-    if len(fitted) > 2 and state.index.encoded is None and not has_word_structure(state.index, fitted):
-        labels = find_topics(space, number or 1, settings.seed, progress)
-        return Subjects(labels, np.full(len(fitted), NO_SUBTOPIC), has_structure=False)
+    if len(pages) > 2 and state.index.encoded is None and not has_word_structure(state.index, pages):
+        labels = find_topics(of_free, number or 1, settings.seed, progress)
+        return Subjects(labels, np.full(len(pages), NO_SUBTOPIC), has_structure=False)
 
-    series, parts = _first_split(state, fitted, space, number)
-    groups = find_groups(state.pages, state.index) if _has_own_groups(state, fitted) else None
-    topics = np.zeros(len(fitted), np.int64)
-    subtopics = np.zeros(len(fitted), np.int64)
+    series, parts = _first_split(state, pages, of_free, number)
+    groups = own_groups(state, vectoriser.fitted)
+    topics = np.zeros(len(pages), np.int64)
+    subtopics = np.zeros(len(pages), np.int64)
     numbers = _shared_out(number - len(series), parts) if number else [None] * len(parts)
     found = 0
     for rows in series:
         topics[rows] = found
-        subtopics[rows] = find_subtopics(space.take(rows), np.zeros(len(rows), np.int64), settings.seed)
+        subtopics[rows] = find_subtopics(of_free.take(rows), np.zeros(len(rows), np.int64), settings.seed)
         found += 1
     for rows, wanted in zip(parts, numbers, strict=True):
-        own_space = _space_of_part(state, vectoriser, space, rows, groups)
-        pages = fitted[rows]
-        is_part = len(rows) < len(fitted) and state.index.encoded is None
-        if wanted is None and is_part and not has_word_structure(state.index, pages):
+        own_space = space_of_part(state, vectoriser, space, free[rows], groups)
+        is_part = len(rows) < len(pages) and state.index.encoded is None
+        if wanted is None and is_part and not has_word_structure(state.index, pages[rows]):
             wanted = 1
-        labels = find_topics(own_space, wanted or _number(state, pages, own_space, progress), settings.seed, progress)
+        wanted = wanted or _number(state, pages[rows], own_space, progress)
+        labels = find_topics(own_space, wanted, settings.seed, progress)
         topics[rows] = found + labels
         subtopics[rows] = find_subtopics(own_space, labels, settings.seed)
         found += int(labels.max()) + 1
@@ -135,7 +139,7 @@ def _shared_out(topics: int, parts: list[Ints]) -> list[int | None]:
     return list(numbers.tolist())
 
 
-def _space_of_part(state: State, vectoriser: Vectoriser, space: Space, rows: Ints, groups: Groups | None) -> Space:
+def space_of_part(state: State, vectoriser: Vectoriser, space: Space, rows: Ints, groups: Groups | None) -> Space:
     """Without the other parts, whose contrast with this one would take the leading dimensions; and with the groups."""
     pages = vectoriser.fitted[rows]
     is_all = len(rows) == len(vectoriser.fitted)
@@ -149,6 +153,10 @@ def _space_of_part(state: State, vectoriser: Vectoriser, space: Space, rows: Int
         share = _GROUPS_SHARE if (groups.hubs == NO_HUB).any() or state.pages.is_listing.any() else _PROSE_GROUPS_SHARE
         words = blend([(words, 1 - share), (features, share)])
     return space_of(state, pages, *vectoriser.joined(words, word_vectors(words)[0], rows))
+
+
+def own_groups(state: State, pages: Ints) -> Groups | None:
+    return find_groups(state.pages, state.index) if _has_own_groups(state, pages) else None
 
 
 def _has_own_groups(state: State, pages: Ints) -> bool:

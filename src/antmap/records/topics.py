@@ -32,7 +32,8 @@ class Topic:
     orphans: int = 0  # its pages to which no page links
     colour: str = ""  # on the maps, as "#4477aa"; a subtopic has none, and is drawn in a shade of its topic's
     description: str = ""  # one line, from a categories file or a language model
-    is_category: bool = False  # it is one of the user's own, which `regroup` keeps
+    is_category: bool = False  # it is one of the user's own, which `regroup` fills anew
+    is_made_by_hand: bool = False  # it began with pages that the user moved there, and `regroup` keeps it whole
 
     @property
     def number(self) -> str:
@@ -81,3 +82,9 @@ def find_topic(topics: Sequence[Topic], number: int | str) -> Topic:
     listed = ", ".join(numbers) if len(numbers) < _MOST_LISTED else f"{numbers[0]} to {numbers[-1]}"
     shown = number if str(number).replace(".", "").isdecimal() else repr(number)
     raise UsageError(f"there is no topic {shown}; the topics are {listed}")
+
+
+def gap_notes(gaps: Sequence[Topic]) -> list[str]:
+    """One line, so that no gap is cut off among other notes; none if there is no gap."""
+    names = ", ".join(f"{gap.topic} ({gap.name})" for gap in gaps)
+    return [f"{'A gap' if len(gaps) == 1 else 'Gaps'} in your categories: no page fits {names}."] if gaps else []

@@ -19,7 +19,7 @@ APPLICATION_ID = int.from_bytes(b"antm", "big")
 _TOPIC_COLUMNS = """
     topic INTEGER, subtopic INTEGER, name TEXT, pages INTEGER, keywords JSON TEXT, typical_pages JSON TEXT,
     is_renamed BOOLEAN, links_inside INTEGER, links_outside INTEGER, orphans INTEGER, colour TEXT,
-    description TEXT, is_category BOOLEAN
+    description TEXT, is_category BOOLEAN, is_made_by_hand BOOLEAN
 """
 _FORMAT_2 = f"""
 CREATE TABLE page_data (
@@ -54,7 +54,7 @@ INSERT INTO page_data SELECT
     rowid, id, url, title, topic, subtopic, confidence, x, y, language, date, word_count, duplicate_of, flags,
     source, excerpt, words, similar, links_in, links_out, fits_section, file, kept, position, 0,
     site_of(url, source), '', 'content', '', '', 0, 0 FROM old_pages;
-INSERT INTO topics SELECT *, '', '', 0 FROM old_topics ORDER BY rowid;
+INSERT INTO topics SELECT *, '', '', 0, 0 FROM old_topics ORDER BY rowid;
 INSERT INTO skipped SELECT *, 0, '', '' FROM old_skipped ORDER BY rowid;
 INSERT INTO link_suggestions SELECT * FROM old_link_suggestions ORDER BY rowid;
 INSERT INTO arrays SELECT

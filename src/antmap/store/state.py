@@ -17,7 +17,7 @@ from antmap.records.pages import Pages
 from antmap.records.removals import Removals
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Spool, Texts, compress
-from antmap.records.topics import Topic
+from antmap.records.topics import Topic, gap_notes
 from antmap.store.snapshot import Snapshot
 
 _NO_STRUCTURE = "These pages show no topic structure: they share words no more than by chance."
@@ -55,7 +55,7 @@ class State(Lazy):
 
     @property
     def all_notes(self) -> list[str]:
-        return [*self.notes] if self.has_structure else [*self.notes, _NO_STRUCTURE]
+        return [*self.notes, *([] if self.has_structure else [_NO_STRUCTURE]), *gap_notes(self.gaps)]
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -17,6 +17,8 @@ from antmap.sources.streams import Stream, Unreadable, read_whole
 from antmap.sources.tables.far_cells import without_gaps
 from antmap.sources.tables.header import under_header
 
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
+
 
 def read_workbook(stream: Stream, place: Place) -> Iterator[Entry]:
     data = read_whole(stream)
