@@ -132,14 +132,14 @@ def history(out: str, as_json: bool) -> None:
     from antmap.store.snapshot import Snapshot, atlas_file
 
     with closing(Snapshot(atlas_file(out))) as snapshot:
-        changes = list(enumerate(read_history(snapshot), 1))
+        changes = read_history(snapshot)
     if as_json:
-        print(json.dumps([{"revision": number, "summary": one.summary} | asdict(one) for number, one in changes]))
+        print(json.dumps([{"revision": one.revision, "summary": one.summary} | asdict(one) for one in changes]))
         return
     if not changes:
         show("The atlas is as it was clustered.")
-    for number, change in changes:
-        show(f"{number}. {change.time or '(no time kept)'}  {change.command}: {change.summary}")
+    for change in changes:
+        show(f"{change.revision}. {change.time or '(no time kept)'}  {change.command}: {change.summary}")
         for what, ids in ("Added", change.added), ("Updated", change.updated), ("Removed", change.removed):
             if ids:
                 show(f"   {what} ({len(ids):,}): {first_few(ids)}")

@@ -1,6 +1,7 @@
 """How every edit ends."""
 
 import warnings
+from dataclasses import replace
 
 from antmap.common.errors import AntmapWarning
 from antmap.pipeline.describe import Changed, describe
@@ -19,4 +20,5 @@ def commit(old: State, state: State, change: Change, changed: Changed) -> State:
         warnings.warn(f"topic {topic.number} has no page left, so {fate}", AntmapWarning, stacklevel=5)
     if gaps := [topic.as_gap() for topic in emptied if topic.is_category]:
         described = described.replace(gaps=sorted([*state.gaps, *gaps], key=lambda gap: gap.topic))
-    return with_colours(described).replace(history=[*state.history, change])
+    revision = max([old.revision, *(step.revision for step in old.steps)]) + 1
+    return with_colours(described).replace(history=[*state.history, replace(change, revision=revision)]).following(old)

@@ -68,6 +68,7 @@ def start_state(
         link_suggestions=[],
         sources=corpus.sources,
         history=[],
+        steps=[],
         texts=texts,
         index=corpus.index,
         rules=corpus.rules,

@@ -21,6 +21,7 @@ class Change:
     added: list[str] = field(default_factory=list, compare=False)  # ids
     updated: list[str] = field(default_factory=list, compare=False)
     removed: list[str] = field(default_factory=list, compare=False)
+    revision: int = field(default=0, compare=False)  # from 1; that of a change that was undone is not given again
 
     @property
     def summary(self) -> str:
@@ -38,6 +39,9 @@ class Change:
                 return f"topic {details['topic']} split into {', '.join(details['parts'])}"
             case "remove":
                 return f"{counted(len(details['pages']), 'page')} removed"
+            case "apply":
+                done = f"{counted(details['pages'], 'page')} moved and {counted(details['names'], 'topic')} renamed"
+                return f"{done} from {details['file']}"
             case "regroup":
                 return f"regrouped into {counted(details['topics'], 'topic')}"
             case _:

@@ -20,6 +20,10 @@ def kept_headings(cells: Iterable[Mapping[str, str]], reserved: Collection[str] 
     return headings
 
 
+def revision_heading(cells: Iterable[Mapping[str, str]]) -> str:
+    return own_heading("revision", kept_headings(cells))
+
+
 def own_heading(name: str, kept: Mapping[str, str]) -> str:
     """The heading of any other column of antmap's: it gets `antmap_` in front if a kept column has its name."""
     taken = {heading.lower() for heading in kept.values()}

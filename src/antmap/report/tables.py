@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from antmap.records.kept import kept_headings, own_heading
+from antmap.records.kept import kept_headings, own_heading, revision_heading
 from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS
 from antmap.store.state import State
 
@@ -23,6 +23,11 @@ def page_table(state: State, more: Sequence[str] = ()) -> dict[str, list[Any]]:
     for name, heading in headings.items():
         table[heading] = [cells.get(name, "") for cells in pages.kept]
     return table | {own_heading(name, headings): pages.values(name, state.topics) for name in (*more, *LATER_COLUMNS)}
+
+
+def page_sheet(state: State, more: Sequence[str] = ()) -> dict[str, list[Any]]:
+    """The `page_table` for people to edit. Its revision tells `apply` what each row said before."""
+    return page_table(state, more) | {revision_heading(state.pages.kept): [state.revision] * len(state.pages)}
 
 
 def _cell(value: object) -> object:
@@ -54,6 +59,7 @@ def _table_of(records: Sequence[object], names: Sequence[str]) -> dict[str, list
 
 
 def write_tables(state: State, folder: Path) -> None:
-    write_csv(folder / "pages.csv", page_table(state))
-    write_csv(folder / "topics.csv", _table_of(state.topics, TOPIC_COLUMNS))
+    write_csv(folder / "pages.csv", page_sheet(state))
+    revisions = {"revision": [state.revision] * len(state.topics)}
+    write_csv(folder / "topics.csv", _table_of(state.topics, TOPIC_COLUMNS) | revisions)
     write_csv(folder / "skipped.csv", _table_of(state.skipped, SKIP_COLUMNS))

@@ -13,10 +13,11 @@ import xlsxwriter
 
 from antmap.audit.flags import DUPLICATE, FLAGS, NEAR_DUPLICATE, explain
 from antmap.common import urls
+from antmap.records.kept import revision_heading
 from antmap.records.pages import CONTENT, PlacedPage
 from antmap.records.topics import Topic
 from antmap.report.links import page_links
-from antmap.report.tables import TOPIC_COLUMNS, page_table
+from antmap.report.tables import TOPIC_COLUMNS, page_sheet
 from antmap.store.state import State
 
 # Excel's limits: the rows below a heading, the links in a sheet, and the lengths of a cell and of a link.
@@ -26,6 +27,7 @@ _MOST_CHARACTERS = 32_767
 _LONGEST_LINK = 2000
 _WIDEST_COLUMN = 60  # characters; a few such columns fill a screen
 _TOPIC_COLUMNS = (*TOPIC_COLUMNS, "orphans", "links_inside", "links_outside")
+_NAMES_SHEET = "Topic names"  # hidden; a drop-down that holds its own list is limited to 255 characters
 _UNSURE = 0.05  # a confidence at which the next best topic is as good
 
 
@@ -36,8 +38,9 @@ class _Link:
 
 
 class _Writer:
-    def __init__(self, book: Any) -> None:
+    def __init__(self, book: Any, topic_names: Sequence[str]) -> None:
         self._book = book
+        self._topic_names = topic_names
         self._heading = book.add_format({"bold": True, "font_color": "#ffffff", "bg_color": "#33475b"})
         self._share = book.add_format({"num_format": "0.00"})
         self.shortfalls: Counter[str] = Counter()
@@ -57,6 +60,12 @@ class _Writer:
                 some,
             )
 
+    def end(self) -> None:
+        """Add the sheet from which the drop-downs take the topics' names."""
+        sheet = self._book.add_worksheet(_NAMES_SHEET)
+        self._fill(sheet, ["name"], [[name] for name in self._topic_names])
+        sheet.hide()
+
     def _fill(self, sheet: Any, headings: Sequence[str], rows: list[Sequence[object]]) -> None:
         for column, heading in enumerate(headings):
             lengths = sorted(len(str(getattr(row[column], "text", row[column]) or "")) for row in rows[:500])
@@ -65,6 +74,13 @@ class _Writer:
             sheet.write_string(0, column, heading, self._heading)
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, len(rows), len(headings) - 1)
+        if rows and "topic_name" in headings:
+            column = headings.index("topic_name")
+            names = f"='{_NAMES_SHEET}'!$A$2:$A${len(self._topic_names) + 1}"
+            # Any other name may be typed, and makes a new topic.
+            sheet.data_validation(
+                1, column, len(rows), column, {"validate": "list", "source": names, "show_error": False}
+            )
         links = count(1)
         for number, row in enumerate(rows, 1):
             for column, value in enumerate(row):
@@ -120,10 +136,11 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
     data = io.BytesIO()
     with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
         book.set_properties({"author": "antmap", "title": "Content audit"})
-        writer = _Writer(book)
+        writer = _Writer(book, [topic.name for topic in (*state.main_topics, *state.gaps)])
         summary = book.add_worksheet("Summary")
-        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside"), map(_topic_row, state.topics))
-        table = page_table(state, ("links_in", "links_out", "excerpt"))
+        topic_rows = ((*_topic_row(topic), state.revision) for topic in state.topics)
+        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside", "revision"), topic_rows)
+        table = page_sheet(state, ("links_in", "links_out", "excerpt"))
         table["id"] = [_Link(id, links[id]) for id in table["id"]]
         writer.table("Pages", list(table), zip(*table.values(), strict=True))
         copies = sorted(
@@ -136,12 +153,19 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
             filter(_to_review, pages), key=lambda page: (-page.flag_strength, not page.flags, page.confidence)
         )
         review_rows = (
-            (*named(page), page.flags, _to_review(page), page.topic_name, page.confidence, page.word_count)
+            (
+                *named(page),
+                page.flags,
+                _to_review(page),
+                page.topic_name,
+                page.confidence,
+                page.word_count,
+                state.revision,
+            )
             for page in review
         )
-        writer.table(
-            "To review", ("id", "title", "flags", "why", "topic_name", "confidence", "word_count"), review_rows
-        )
+        review_headings = "id", "title", "flags", "why", "topic_name", "confidence", "word_count"
+        writer.table("To review", (*review_headings, revision_heading(state.pages.kept)), review_rows)
         pairs = ((*named(by_id[s.page]), *named(by_id[s.other]), s.similarity) for s in state.link_suggestions)
         writer.table("Link suggestions", ("id", "title", "could_link_with", "its_title", "similarity"), pairs)
         writer.table(
@@ -151,6 +175,7 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
             "Summary", ("What", "How many"), [*_summary(state, len(review)), *writer.shortfalls.items()], summary
         )
         summary.set_column(0, 0, 90)
+        writer.end()
     path.write_bytes(data.getbuffer())
 
 

@@ -11,6 +11,7 @@ from antmap.common.settings import PaperSettings, Settings
 from antmap.records.history import Change
 from antmap.records.outcomes import LinkSuggestion
 from antmap.records.pages import Pages
+from antmap.records.revisions import Step
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Texts
 from antmap.records.topics import Topic
@@ -22,7 +23,14 @@ from antmap.store.state import State
 from antmap.store.tables import read_fact, read_records, write_fact, write_records
 
 # Where each plain field of a state is stored: in a table of its own, in `arrays`, or in `about`.
-_RECORDS = {"topics": Topic, "gaps": Topic, "skipped": Skip, "link_suggestions": LinkSuggestion, "history": Change}
+_RECORDS = {
+    "topics": Topic,
+    "gaps": Topic,
+    "skipped": Skip,
+    "link_suggestions": LinkSuggestion,
+    "history": Change,
+    "steps": Step,
+}
 _ARRAYS = ("index", "rules", "model", "removals")
 _FACTS = ("non_pages", "notes", "has_structure", "leftovers", "listings", "inputs", "topics_ever")
 

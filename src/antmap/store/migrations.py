@@ -40,8 +40,10 @@ CREATE TABLE skipped (id TEXT, reason TEXT, source TEXT, status INTEGER, leads_t
 CREATE TABLE link_suggestions (page TEXT, other TEXT, similarity REAL);
 CREATE TABLE sources (name TEXT, key TEXT, locations JSON TEXT, folder TEXT, file TEXT, choices JSON TEXT);
 CREATE TABLE history (
-    command TEXT, details JSON TEXT, time TEXT, added JSON TEXT, updated JSON TEXT, removed JSON TEXT
+    command TEXT, details JSON TEXT, time TEXT, added JSON TEXT, updated JSON TEXT, removed JSON TEXT,
+    revision INTEGER
 );
+CREATE TABLE steps (revision INTEGER, zstd BLOB);
 CREATE TABLE about (key TEXT PRIMARY KEY, value JSON TEXT);
 CREATE TABLE arrays (
     name TEXT, part INTEGER, type TEXT, shape JSON TEXT, crc32 INTEGER, data BLOB, PRIMARY KEY (name, part)
@@ -74,9 +76,10 @@ def _from_1_to_2(database: sqlite3.Connection) -> None:
     database.create_function("site_of", 2, lambda url, source: urls.site(url) or source)
     database.executescript(f"{_FORMAT_2} {_COPY_FORMAT_1}")
     about = {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM old_about")}
-    for sentence in about.pop("changes"):
+    for revision, sentence in enumerate(about.pop("changes"), 1):
         command, details = _change_of(sentence)
-        database.execute("INSERT INTO history VALUES (?, ?, '', '[]', '[]', '[]')", (command, json.dumps(details)))
+        change = command, json.dumps(details), revision
+        database.execute("INSERT INTO history VALUES (?, ?, '', '[]', '[]', '[]', ?)", change)
 
     for name, key, folder in database.execute("SELECT * FROM old_sources ORDER BY rowid").fetchall():
         last_name = re.sub(r" \(\d+\)$", "", name).rpartition("/")[2]

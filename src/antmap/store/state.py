@@ -15,6 +15,7 @@ from antmap.records.index import Index
 from antmap.records.outcomes import LinkSuggestion
 from antmap.records.pages import Pages
 from antmap.records.removals import Removals
+from antmap.records.revisions import Step, step_between
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Spool, Texts, compress
 from antmap.records.topics import Topic
@@ -35,6 +36,7 @@ class State(Lazy):
     link_suggestions: list[LinkSuggestion]
     sources: list[SourceRecord]
     history: list[Change]  # since the pages were clustered; a new run would undo it
+    steps: list[Step]  # lead back through every revision, also those that were undone
     texts: Texts
     index: Index
     rules: ReadingRules
@@ -56,6 +58,17 @@ class State(Lazy):
     @property
     def all_notes(self) -> list[str]:
         return [*self.notes] if self.has_structure else [*self.notes, _NO_STRUCTURE]
+
+    @property
+    def revision(self) -> int:
+        """The number of the last change; 0 if there is none."""
+        return self.history[-1].revision if self.history else 0
+
+    def following(self, old: "State") -> "State":
+        """This state as the one after `old`, whose rows it remembers."""
+        return self.replace(
+            steps=[*old.steps, step_between(old.revision, old.pages, old.topics, self.pages, self.topics)]
+        )
 
     @cached_property
     def _rows(self) -> dict[str, int]:

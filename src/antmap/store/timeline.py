@@ -40,17 +40,20 @@ class Timeline:
 
     def undo(self) -> Change | None:
         """Go back one change, and return it; None if it was a new clustering."""
-        history = self.state.history
+        undone = self.state
+        history = undone.history
         if len(self._states) > 1:
-            self._states.pop()
+            self._states[-2:] = [self._states[-2].following(undone)]
             return history[-1]
         with self._origin() as origin:
             earlier = undo.before_last_change(origin) if origin and origin.changes == len(history) else None
         if earlier is None:
             last = f"what undoing it needs is no longer kept: {history[-1].summary}" if history else "it has no change"
             raise AntmapError(f"the atlas has nothing to take back; {last}")
-        self._states = [load_state(earlier)]
-        return history[-1] if history and self.state.history == history[:-1] else None
+        state = load_state(earlier)
+        is_edit = bool(history) and state.history == history[:-1]
+        self._states = [state.following(undone) if is_edit else state]
+        return history[-1] if is_edit else None
 
     def save(self, folder: Path, draw: Draw, overwrite: bool) -> None:
         """The caller holds the folder's lock."""
