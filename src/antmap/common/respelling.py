@@ -19,6 +19,7 @@ _READ_AS_DATE = re.compile(
     rf"(?:\d{{1,4}}|{_MONTH})(?:[-/.,: T]+\d{{1,4}}|[-/., ]+{_MONTH}){{1,5}}(?<=\d)|\d\d?[-/. ]+{_MONTH}", re.IGNORECASE
 )
 _LOST_LETTERS = re.compile("[?\ufffd]")
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u3000-\ud7ff]")
 _NOT_ASCII = re.compile(r"[?\x80-\U0010ffff]+")
 _DATE = "\0date"
 
@@ -56,7 +57,8 @@ def damage_in(cell: str) -> str | None:
     """If a spreadsheet may have respelled this cell, one of the `blurs_of` the text that it was."""
     if is_written_date(cell):
         return _DATE
-    return blurs_of(cell)[0] if number_in(cell) is not None or _LOST_LETTERS.search(cell) else None
+    has_lost_letters = _LOST_LETTERS.search(cell) and not _NOT_LATIN.search(cell)
+    return blurs_of(cell)[0] if has_lost_letters or number_in(cell) is not None else None
 
 
 def may_come_from(cell: str, text: str) -> bool:

@@ -40,7 +40,7 @@ class Change:
             case "remove":
                 return f"{counted(len(details['pages']), 'page')} removed"
             case "apply":
-                done = f"{counted(details['pages'], 'page')} moved and {counted(details['names'], 'topic')} renamed"
+                done = f"{counted(len(details['pages']), 'page')} moved and {counted(len(details['names']), 'topic')} renamed"
                 return f"{done} from {details['file']}"
             case "regroup":
                 return f"regrouped into {counted(details['topics'], 'topic')}"
