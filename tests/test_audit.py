@@ -54,7 +54,8 @@ def sheets(path):
 def test_workbook(site, tmp_path):
     site.export(tmp_path / "audit.xlsx")
     found = sheets(tmp_path / "audit.xlsx")
-    assert list(found) == ["Summary", "Topics", "Pages", "Duplicates", "To review", "Link suggestions", "Skipped"]
+    shown = ["Summary", "Topics", "Pages", "Duplicates", "To review", "Link suggestions", "Skipped"]
+    assert list(found) == [*shown, "Topic names"]
     assert [row[0] for row in found["Pages"][1:]] == [page.id for page in site.pages]
     assert found["Duplicates"][1][::3] == ["s1/1 again", "s1/1"]
     assert {"s0/0", "stranger", "short"} <= {row[0] for row in found["To review"]}

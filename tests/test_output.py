@@ -22,9 +22,10 @@ def snapshot(folder):
 
 
 def contents(folder):
-    """The drawn files and the atlas's rows, without SQLite's counters and the random token for undo."""
+    """The drawn files and the atlas's rows, without the random token for undo, and what it remembers of old files."""
     with closing(sqlite3.connect(folder / "atlas.sqlite")) as database:
-        return snapshot(folder) | {"atlas.sqlite": sorted(line for line in database.iterdump() if "'undo'" not in line)}
+        rows = [line for line in database.iterdump() if "'undo'" not in line and '"steps"' not in line]
+    return snapshot(folder) | {"atlas.sqlite": sorted(rows)}
 
 
 def test_saved_atlas_loads_whole_and_draws_the_same_files(atlas, tmp_path):
@@ -42,7 +43,7 @@ def test_csv_files_suit_a_spreadsheet(tmp_path):
     antmap.cluster(rows).save(tmp_path)
     assert (tmp_path / "pages.csv").read_text("utf-8").splitlines()[0] == (
         "\ufeffid,url,title,topic,topic_name,subtopic,subtopic_name,confidence,x,y,"
-        "language,date,word_count,duplicate_of,flags,source,site,published,kind,translation_of"
+        "language,date,word_count,duplicate_of,flags,source,site,published,kind,translation_of,revision"
     )
     [page] = read_csv(tmp_path / "pages.csv")
     assert (page["id"], page["title"]) == ("'-1", '\'=HYPERLINK("x")')

@@ -40,8 +40,8 @@ class Change:
             case "remove":
                 return f"{counted(len(details['pages']), 'page')} removed"
             case "apply":
-                done = f"{counted(len(details['pages']), 'page')} moved and {counted(len(details['names']), 'topic')} renamed"
-                return f"{done} from {details['file']}"
+                moved = counted(len(details["pages"]), "page")
+                return f"{moved} moved and {counted(len(details['names']), 'topic')} renamed from {details['file']}"
             case "regroup":
                 return f"regrouped into {counted(details['topics'], 'topic')}"
             case _:

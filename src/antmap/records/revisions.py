@@ -1,4 +1,4 @@
-"""What the rows of pages.csv and topics.csv said at earlier revisions, so that an edited file can be told from an old one.
+"""What the rows of pages.csv and topics.csv said at earlier revisions, which tells an edited row from an old one.
 
 Of a topic's words only checksums are kept, as they may come from pages that were removed since.
 """
@@ -15,7 +15,7 @@ from antmap.common import urls
 from antmap.common.respelling import blurs_of, damage_in, tidied
 from antmap.records.pages import Pages
 from antmap.records.texts import compress, decompress
-from antmap.records.topics import Topic, TopicKey
+from antmap.records.topics import Topic, TopicKey, name_key
 
 
 def checksum(cell: str) -> int:
@@ -47,11 +47,11 @@ class TopicRow(NamedTuple):
     def of(cls, topic: Topic) -> Self:
         blurs = [checksum(blur) for blur in blurs_of(tidied(topic.name))]
         lists = checksum("; ".join(topic.keywords)), checksum("; ".join(topic.typical_pages))
-        return cls(checksum(topic.name), checksum(topic.name.casefold()), blurs, topic.pages, *lists)
+        return cls(checksum(topic.name), checksum(name_key(topic.name)), blurs, topic.pages, *lists)
 
     def is_named(self, cell: str, *, in_any_case: bool = True) -> bool:
         """Whether a cell has this name, or what a spreadsheet makes of it."""
-        if checksum(cell.casefold()) == self.folded_name:
+        if checksum(name_key(cell)) == self.folded_name:
             return in_any_case or checksum(cell) == self.name or cell in ("TRUE", "FALSE")
         damage = damage_in(cell)
         return damage is not None and checksum(damage) in self.blurred_names

@@ -20,7 +20,7 @@ from antmap.pipeline.describe import Changed
 from antmap.records.applied import Applied, PageMove, Renaming
 from antmap.records.history import Change
 from antmap.records.kept import kept_headings
-from antmap.records.topics import Topic
+from antmap.records.topics import Topic, name_key
 from antmap.store.state import State
 
 
@@ -36,9 +36,9 @@ def apply_file(old: State, path: Path) -> tuple[State, Applied]:
         return old, Applied([], [], [])
 
     state = old
-    renamed = [Renaming(topic.number, topic.name, plan.names[topic.key]) for topic in old.topics if topic.key in plan.names]
-    for key, name in plan.names.items():
-        state = with_name(state, next(topic for topic in state.topics if topic.key == key), name)
+    renamed = [topic for topic in old.topics if topic.key in plan.names]
+    for topic in renamed:
+        state = with_name(state, topic, plan.names[topic.key])
     changed = Changed()
     if plan.moves:
         state, changed = with_moves(state, _by_target(old, plan.moves))
@@ -47,20 +47,23 @@ def apply_file(old: State, path: Path) -> tuple[State, Applied]:
     details = {
         "file": path.name.encode(errors="replace").decode(),
         "pages": [move.id for move in moved],
-        "names": {renaming.topic: renaming.name for renaming in renamed},
+        "names": {topic.number: plan.names[topic.key] for topic in renamed},
     }
     state = commit(old, state, Change("apply", details), changed)
     numbers = {topic.topic for topic in old.topics}
-    return state, Applied(moved, renamed, [topic for topic in state.main_topics if topic.topic not in numbers])
+    renamings = [Renaming(topic.number, topic.name, plan.names[topic.key]) for topic in renamed]
+    return state, Applied(moved, renamings, [topic for topic in state.main_topics if topic.topic not in numbers])
 
 
 def _by_target(state: State, moves: Mapping[str, Target]) -> dict[Target, Ints]:
     """In an order that the rows' order does not affect. A new name is spelled as most of its rows spell it."""
     spellings = Counter(target for target in moves.values() if isinstance(target, str))
-    usual = {name.casefold(): name for name in sorted(spellings, key=lambda name: (spellings[name], not name.islower(), name))}
+    usual = {
+        name_key(name): name for name in sorted(spellings, key=lambda name: (spellings[name], not name.islower(), name))
+    }
     rows = defaultdict(list)
     for id, target in moves.items():
-        rows[usual[target.casefold()] if isinstance(target, str) else target].append(state.row_of(id))
+        rows[usual[name_key(target)] if isinstance(target, str) else target].append(state.row_of(id))
     return {target: np.sort(rows[target]) for target in sorted(rows, key=lambda target: str(target).casefold())}
 
 

@@ -7,7 +7,7 @@ from antmap.edit.apply.revision import Revision, main_key
 from antmap.edit.apply.rows import PageFinder, Refusal, dated_rows, topic_of
 from antmap.edit.apply.sheets import PLACE_COLUMNS, Row, Sheet
 from antmap.edit.apply.targets import Target, Targets, agreed, typed_name
-from antmap.records.topics import TopicKey
+from antmap.records.topics import TopicKey, name_key
 from antmap.store.state import State
 
 _MOST_NAMED = 20  # rows for each reason, and reasons; more would bury the message
@@ -119,7 +119,7 @@ class Plan:
     def _check_unknown_topics(self) -> None:
         """A row that the user added for a new topic is fine, if a page goes there."""
         targets = set(self._given_targets.values())
-        used = {(to if isinstance(to, str) else self._topics[to].name).casefold() for to in targets}
+        used = {name_key(to if isinstance(to, str) else self._topics[to].name) for to in targets}
         for label, _, name in self._unknown_topics:
-            if name.casefold() not in used:
+            if name_key(name) not in used:
                 self._refused["there is no such topic, and no page's row gives it a page"].append(label)

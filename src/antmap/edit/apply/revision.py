@@ -12,11 +12,17 @@ from antmap.records.topics import NO_SUBTOPIC, TopicKey
 from antmap.store.state import State
 
 _SAME_TOPIC = 0.9  # of their pages together, an old topic and a new one have this share in common
+_SAME_NUMBER = 0.5  # enough for a topic that also has its old number, where undo may have moved many pages
 _RENUMBERING = frozenset(("merge", "split", "regroup"))
 
 
 def main_key(key: TopicKey) -> TopicKey:
     return key[0], NO_SUBTOPIC
+
+
+def _is_number(cell: str, number: int, column: str) -> bool:
+    """Under `topic`, 3.0 is a subtopic."""
+    return cell == str(number) or ((column == "subtopic" or cell.isdecimal()) and whole_number_in(cell) == number)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +39,18 @@ class Revision:
 
     @cached_property
     def commands_since(self) -> frozenset[str]:
-        """Since a revision that was undone, anything may have happened."""
-        history = self.state.history
-        if self.number and all(change.revision != self.number for change in history):
+        """Since a revision that was undone, any number may have been given to another topic."""
+        if self._is_undone:
             return _RENUMBERING
-        return frozenset(change.command for change in history if change.revision > self.number)
+        return frozenset(change.command for change in self.state.history if change.revision > self.number)
+
+    @cached_property
+    def _is_undone(self) -> bool:
+        return self.number > 0 and all(change.revision != self.number for change in self.state.history)
 
     @cached_property
     def ids_by_cell(self) -> dict[tuple[int | None, int | None], list[str]]:
-        ids = defaultdict(list)
+        ids: dict[tuple[int | None, int | None], list[str]] = defaultdict(list)
         for id, page in self.pages.items():
             ids[page.x, page.y].append(id)
         return dict(ids)
@@ -54,7 +63,7 @@ class Revision:
         page = self.pages[id]
         edited = {}
         for column, key, number in ("topic", main_key(page.key), page.topic), ("subtopic", page.key, page.subtopic):
-            if column in row and row[column] != str(number) and whole_number_in(row[column]) != number:
+            if column in row and not _is_number(row[column], number, column):
                 edited[column] = row[column]
             name = row.get(f"{column}_name")
             if name and not (key in self.topics and self.topics[key].is_named(name)):
@@ -88,7 +97,10 @@ class Revision:
             return key if key in self.present.topics else None
         shared = self._whereabouts[key]
         size = sum(count for now, count in shared.items() if now[1] == NO_SUBTOPIC)
-        alike = [now for now, both in shared.items() if both >= _SAME_TOPIC * (size + self._sizes[now] - both)]
+        overlap = {now: both / (size + self._sizes[now] - both) for now, both in shared.items()}
+        if self._is_undone and overlap.get(key, 0) > _SAME_NUMBER:
+            return key
+        alike = [now for now in overlap if overlap[now] >= _SAME_TOPIC]
         return min(alike, key=lambda now: (now != key, now), default=None)
 
     @cached_property

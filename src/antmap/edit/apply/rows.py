@@ -66,7 +66,7 @@ def dated_rows(state: State, sheets: list[Sheet]) -> Iterator[tuple[Sheet, Revis
     """Each sheet's rows by their revision, and whether they were drawn at it, or else were written by hand."""
     stated = {row["revision"] for sheet in sheets for row in sheet.rows if "revision" in row}
     numbers = set(map(whole_number_in, stated))
-    known = {}
+    known: dict[int, Revision] = {}
     for revision in revisions(state):
         if revision.number in numbers or not known:
             known[revision.number] = revision

@@ -99,7 +99,9 @@ def _find_columns(headings: list[str], names: Iterable[str], kept: Collection[st
 
 def _revision_column(headings: list[str], kept: Collection[str]) -> dict[str, str]:
     """It has `antmap_` in front if a kept column has its name."""
-    ours = [heading for heading in headings if heading not in kept and fold(heading).replace("antmap", "") == "revision"]
+    ours = [
+        heading for heading in headings if heading not in kept and fold(heading).replace("antmap", "") == "revision"
+    ]
     return {"revision": max(ours, key=lambda heading: len(heading.strip()))} if ours else {}
 
 

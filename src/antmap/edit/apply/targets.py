@@ -9,7 +9,7 @@ from antmap.common.respelling import is_written_date, number_in, whole_number_in
 from antmap.edit.apply.revision import Revision, main_key
 from antmap.edit.apply.rows import Refusal, key_in
 from antmap.edit.apply.sheets import Row
-from antmap.records.topics import NO_SUBTOPIC, TopicKey, checked_name
+from antmap.records.topics import NO_SUBTOPIC, TopicKey, checked_name, name_key
 
 Target: TypeAlias = TopicKey | str
 """A present topic or subtopic, or the name of a new topic."""
@@ -35,7 +35,7 @@ def typed_name(cell: str) -> str:
 def agreed(one: Target, other: Target) -> Target | None:
     """What fulfils both, if anything does."""
     if isinstance(one, str) and isinstance(other, str):
-        return one if one.casefold() == other.casefold() else None
+        return one if name_key(one) == name_key(other) else None
     if isinstance(one, str) or isinstance(other, str):
         return None
     return one if other in (one, main_key(one)) else other if one == main_key(other) else None
@@ -103,7 +103,7 @@ class Targets:
             return self._present([self._revision.heir(key)], cell)
         if named:
             return self._present(named, cell)
-        if key in self._declared:
+        if key and key in self._declared:
             return [self._declared[key]]
         if gaps := [gap.name for gap in self._revision.state.gaps if gap.key == key]:
             return [*gaps]
@@ -120,7 +120,7 @@ class Targets:
         if cell not in self._by_name:
             revision = self._revision
             found = [revision.heir(key) for key in revision.named(cell)]
-            found += [key for key, name in self._renamed.items() if name.casefold() == cell.casefold()]
+            found += [key for key, name in self._renamed.items() if name_key(name) == name_key(cell)]
             self._by_name[cell] = found or [*revision.present.named(cell)]
         return self._by_name[cell]
 
