@@ -8,7 +8,7 @@ import xlsxwriter
 
 import antmap
 from antmap.sources.tables.workbook import read_sheets
-from samples import read_csv, subject_rows, write_jsonl
+from samples import made_up_subjects, read_csv, subject_rows, write_jsonl
 from test_editing import assert_whole, places
 from test_output import contents
 from test_store import ATLASES
@@ -138,9 +138,10 @@ def test_a_file_edited_in_place_is_one_change_with_one_undo(cli, out):
     assert contents(out) == before
 
 
-def test_topics_are_renamed(out):
+@pytest.mark.parametrize("without", [(), ["subtopic"]])
+def test_topics_are_renamed(out, without):
     atlas = antmap.load(out)
-    file = edited(out, {"Ships": {"name": "SHIPS"}, "Stars": {"name": "'=Sky"}}, "topics.csv")
+    file = edited(out, {"Ships": {"name": "SHIPS"}, "Stars": {"name": "'=Sky"}}, "topics.csv", without=without)
     assert sorted(changes(atlas.apply(file))[1]) == ["=Sky", "SHIPS"]
     assert (name_of(atlas, "stars/0"), name_of(atlas, "ships/0")) == ("=Sky", "SHIPS")
     assert changes(atlas.apply(file)) == changes(atlas.apply(out / "topics.csv")) == ([], [])
@@ -284,6 +285,16 @@ def test_what_a_spreadsheet_respells_is_no_edit(tmp_path, encoding, separator):
     table = [dict(reversed(row.items())) for row in reversed(table)]
     applied = atlas.apply(write_csv(tmp_path / "edited.csv", table, encoding, delimiter=separator))
     assert changes(applied) == (["007", "3.10", "1-2", "true", "=a", "新闻", "123456789012345678"], [])
+
+
+def test_a_tenth_subtopic_is_not_guessed(tmp_path):
+    atlas = antmap.cluster(made_up_subjects(11, 8), topics=11)
+    atlas.merge(*range(11))
+    first = next(page.id for page in atlas.pages if page.subtopic == 0)
+    with pytest.raises(antmap.UsageError, match=r"both 0\.1 and 0\.10"):
+        atlas.apply(write_csv(tmp_path / "mine.csv", [{"id": first, "topic": "0,1"}]))
+    atlas.apply(write_csv(tmp_path / "mine.csv", [{"id": first, "topic": "0.10"}]))
+    assert page(atlas, first).subtopic == 10
 
 
 def test_a_kept_column_keeps_the_name_revision(tmp_path):

@@ -1,23 +1,28 @@
 """What spreadsheets make of a cell's text when they open and save a CSV file."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 _GUARD = re.compile(r"^'+(?=\s*[=+@-]|\s)")  # the apostrophe that keeps a cell from running as a formula
-_NUMBER = re.compile(r"[-+]?(?:\d{1,40}(?:[.,]\d{1,40})?|[.,]\d{1,40})(?:e[-+]?\d{1,3})?", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"(?P<sign>[-+(]?)[$€£]?(?P<digits>(?:\d{1,40}|\d{0,40}[.,]\d{1,40})(?:[eE][-+]?\d{1,3})?) ?(?P<unit>[%$€£)]?)"
+)
 _GROUPED = re.compile(r"\d{1,3}(?:[.,'’\s]\d{3})+")
-_MONTH = r"[^\W\d]{3,9}\.?"
+_MONTH = (  # as the languages of western Europe shorten them
+    "(?:janv?|jän|ene|gen|feb|févr?|fev|mars?|mär|mrz|mrt|apr|avr|abr|ma[yijg]|mei|jun|juin|giu|jul|juil|lug"
+    "|aug|août?|ago|sept?|set|o[cktu]t|nov|de[cz]|déc|dic)"
+)
 _TIME = r"\d{1,2}(?::\d\d){1,2}(?: ?[ap]m)?"
-# As spreadsheets write them: 2024-03-01, 01.03.24, 1-Mar, 03. Jan, Mar-24, 10:30:00.
+# As spreadsheets write them: 2024-03-01, 01.03.24, 10:30:00, 1-Mar, 03. Jan, Mar-24.
 _WRITTEN_DATE = re.compile(
-    rf"(?:\d{{4}}[-/.] ?\d\d?[-/.] ?\d\d?\.?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}})(?:[ T]{_TIME})?|{_TIME}"
-    rf"|\d\d?(?:[-/]|\. ?)(?:[^\W\d]{{3}}|janv|févr|mars|sept)\.?(?:-\d\d)?|[^\W\d]{{3}}-\d\d|\d\d?月\d\d?日",
+    rf"(?:\d{{4}}[-/.] ?\d\d?[-/.] ?\d\d?\.?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}})(?:[ T]{_TIME}Z?)?|{_TIME}"
+    rf"|\d\d?[-/. ]+{_MONTH}\.?(?:[- ](?:\d\d){{1,2}})?|{_MONTH}\.?[- ]\d\d|\d\d?月\d\d?日",
     re.IGNORECASE,
 )
 # As they read them: also 3.1, 1-2, 3/4 and March 2024.
-_READ_AS_DATE = re.compile(
-    rf"(?:\d{{1,4}}|{_MONTH})(?:[-/.,: T]+\d{{1,4}}|[-/., ]+{_MONTH}){{1,5}}(?<=\d)|\d\d?[-/. ]+{_MONTH}", re.IGNORECASE
-)
+_DATE_PART = rf"(?:\d{{1,4}}|{_MONTH}[^\W\d]{{0,7}})"
+_READ_AS_DATE = re.compile(rf"{_DATE_PART}(?:[-/.,: T]{{1,2}}{_DATE_PART}){{1,6}}(?:Z| ?[ap]m)?", re.IGNORECASE)
 _LOST_LETTERS = re.compile("[?\ufffd]")
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u3000-\ud7ff]")
 _NOT_ASCII = re.compile(r"[?\x80-\U0010ffff]+")
@@ -25,17 +30,22 @@ _DATE = "\0date"
 
 
 def tidied(cell: str) -> str:
-    """Without spare spaces, and without the guard against formulas."""
-    return " ".join(_GUARD.sub("", cell.strip()).split())
+    """Without spare spaces, padding and the guard against formulas, and with its accents composed."""
+    return " ".join(_GUARD.sub("", unicodedata.normalize("NFC", cell).strip().rstrip("\0")).split())
 
 
 def number_in(cell: str) -> Decimal | None:
-    """The value of 007, 3,10 or 1.2E+17."""
-    return Decimal(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    """The value of 007, 3,10, 50% or 1.2E+17. Accountants write -3 as (3)."""
+    if not (found := _NUMBER.fullmatch(cell)):
+        return None
+    size = Decimal(found["digits"].replace(",", ".")) / (100 if found["unit"] == "%" else 1)
+    return -size if found["sign"] in ("-", "(") else size
 
 
 def whole_number_in(cell: str) -> int | None:
     """The value of 12, 12.00 or 1,200."""
+    if cell.isdecimal() and len(cell) < 19:
+        return int(cell)
     if _GROUPED.fullmatch(cell):
         return int(re.sub(r"\D", "", cell))
     number = number_in(cell)
@@ -67,7 +77,7 @@ def may_come_from(cell: str, text: str) -> bool:
         return True
     written = number_in(cell)
     exact = number_in(text)
-    if exact is not None and whole_number_in(cell) == exact:
+    if whole_number_in(cell) == whole_number_in(text) is not None:
         return True
     if written is None or exact is None or abs(exact) < 10**11:
         return False

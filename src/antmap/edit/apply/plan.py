@@ -1,10 +1,10 @@
 """What an edited file asks for, and which of its rows stand in the way."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from antmap.common.wording import first_few
 from antmap.edit.apply.revision import Revision, main_key
-from antmap.edit.apply.rows import PageFinder, Refusal, dated_rows, topic_of
+from antmap.edit.apply.rows import PageFinder, Refusal, dated_rows, likeliest_part, topic_of
 from antmap.edit.apply.sheets import PLACE_COLUMNS, Row, Sheet
 from antmap.edit.apply.targets import Target, Targets, agreed, typed_name
 from antmap.records.topics import TopicKey, name_key
@@ -29,7 +29,7 @@ class Plan:
             if sheet.is_of_pages:
                 self._read_pages(revision, rows, is_drawn)
             else:
-                self._read_topics(revision, rows)
+                self._read_topics(revision, rows, has_subtopics="subtopic" in sheet.columns)
         self._check_unknown_topics()
 
     @property
@@ -42,11 +42,14 @@ class Plan:
             reasons.append(f"{first_few(named, _MOST_NAMED)}{count}: {reason}")
         return "; ".join(reasons[:_MOST_NAMED]) + "; ..." * (len(reasons) > _MOST_NAMED)
 
-    def _read_topics(self, revision: Revision, rows: list[Row]) -> None:
+    def _read_topics(self, revision: Revision, rows: list[Row], has_subtopics: bool) -> None:
+        counts = Counter(map(topic_of, rows))
         for row in rows:
             numbers = ".".join(row[name] for name in ("topic", "subtopic") if name in row)
             label = f"topic {numbers or repr(row.get('name'))}"
             key = topic_of(row)
+            if key and not has_subtopics and (counts[key] > 1 or "keywords" in row):
+                key = likeliest_part(revision, key, row)
             try:
                 if "name" not in row:
                     self.emptied += [label] if numbers else []
@@ -70,7 +73,9 @@ class Plan:
             raise Refusal("two rows give it different names")
         topic = self._topics[twin]
         if topic.name != name:
-            if topic.is_renamed and revision.present.topics[twin].name != revision.topics[key].name:
+            # A name that only followed the topic's pages is nobody's edit.
+            is_given = topic.is_renamed or "name" in revision.commands_since
+            if is_given and revision.present.topics[twin].name != revision.topics[key].name:
                 raise changed
             self.names[twin] = name
 

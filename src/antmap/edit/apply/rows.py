@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from antmap.common.errors import AntmapWarning, UsageError
 from antmap.common.respelling import blurs_of, damage_in, may_come_from, number_in, tidied, whole_number_in
-from antmap.edit.apply.revision import Revision, revisions
+from antmap.common.wording import first_few
+from antmap.edit.apply.revision import Revision, main_key, revisions
 from antmap.edit.apply.sheets import Row, Sheet
 from antmap.records.topics import NO_SUBTOPIC, TopicKey
 from antmap.store.state import State
@@ -33,6 +34,15 @@ def topic_of(row: Row) -> TopicKey | None:
         return key
     subtopic = whole_number_in(row["subtopic"])
     return None if subtopic is None else (key[0], subtopic)
+
+
+def likeliest_part(revision: Revision, key: TopicKey, row: Row) -> TopicKey:
+    """Where the column `subtopic` was deleted, the topic or the one of its subtopics that a row fits best."""
+
+    def likelihood(part: TopicKey) -> tuple[int, bool, bool]:
+        return sum(revision.topic_matches(part, row)), revision.topics[part].is_named(row.get("name", "")), part == key
+
+    return max((part for part in revision.topics if key in (part, main_key(part))), key=likelihood, default=key)
 
 
 class PageFinder:
@@ -72,8 +82,12 @@ def dated_rows(state: State, sheets: list[Sheet]) -> Iterator[tuple[Sheet, Revis
             known[revision.number] = revision
         if numbers <= known.keys():
             break
-    if unknown := sorted(cell for cell in stated if whole_number_in(cell) not in known):
-        raise UsageError(f"the atlas never had revision {unknown[0][:40]}, so the file was drawn from another")
+    unknown = {cell for cell in stated if whole_number_in(cell) not in known}
+    if strange := [row for sheet in sheets for row in sheet.rows if row.get("revision") in unknown]:
+        names = first_few([repr(row.get("id") or row.get("name", "")) for row in strange], 3)
+        raise UsageError(
+            f"the atlas never had revision {strange[0]['revision']:.40}, so these rows are not its own: {names}"
+        )
     only = numbers.pop() if len(numbers) == 1 else None
     for sheet in sheets:
         groups = defaultdict(list)
