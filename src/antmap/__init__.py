@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from antmap.naming.chat import ChatModel
     from antmap.reading.opening import read
     from antmap.reading.pile import Pile
+    from antmap.records.applied import Applied
     from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Moved, Prediction
     from antmap.records.pages import PlacedPage
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AntmapError",
     "AntmapWarning",
+    "Applied",
     "Atlas",
     "Change",
     "ChatModel",
@@ -63,6 +65,7 @@ _HOMES = {
     "Evaluation": "evaluation.scores",
     "ChatModel": "naming.chat",
     "Hit": "search.searcher",
+    "Applied": "records.applied",
     "Change": "records.history",
     "Pile": "reading.pile",
     "PlacedPage": "records.pages",

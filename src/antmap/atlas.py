@@ -36,6 +36,7 @@ from antmap.pipeline.encoding import checked_vectors
 from antmap.pipeline.predict import Predictor
 from antmap.reading.pile import Pile
 from antmap.reading.recognition import recognise
+from antmap.records.applied import Applied
 from antmap.records.frames import Records
 from antmap.records.history import Change
 from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Moved, Prediction
@@ -278,6 +279,15 @@ class Atlas:
         state, changed = take_answers(self.state, answers)
         self._timeline.advance(state)
         return Records(deepcopy(changed))
+
+    def apply(self, file: AnyPath) -> Applied:
+        """Take in the moves and names of an edited pages.csv, topics.csv or workbook: all of them, or none."""
+        from antmap.edit.apply import apply_file
+
+        with threads(self._jobs):
+            state, applied = apply_file(self.state, Path(file).expanduser())
+        self._timeline.advance(state)
+        return deepcopy(applied)
 
     def history(self) -> Records[Change]:
         """The changes since the pages were clustered, the oldest first."""
