@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from antmap.naming.chat import ChatModel
     from antmap.reading.opening import read
     from antmap.reading.pile import Pile
+    from antmap.records.applied import Applied
     from antmap.records.categories import Category
     from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Moved, Prediction
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AntmapError",
     "AntmapWarning",
+    "Applied",
     "Atlas",
     "Category",
     "Change",
@@ -66,6 +68,7 @@ _HOMES = {
     "ChatModel": "naming.chat",
     "Hit": "search.searcher",
     "Category": "records.categories",
+    "Applied": "records.applied",
     "Change": "records.history",
     "Pile": "reading.pile",
     "PlacedPage": "records.pages",

@@ -27,6 +27,7 @@ _EXCERPT_SHOWN = 100  # characters, in place of a title
 def show_command(out: str, topic: str | None, page: str | None, as_json: bool) -> None:
     """Show an atlas's topics, one topic's pages, or one page."""
     from antmap.cli.summary import show_topics
+    from antmap.records.topics import gap_notes
     from antmap.store.queries import read_topics
     from antmap.store.snapshot import Snapshot, atlas_file
 
@@ -42,6 +43,8 @@ def show_command(out: str, topic: str | None, page: str | None, as_json: bool) -
             print(json.dumps([asdict(one) for one in read_topics(snapshot)]))
         else:
             show_topics(read_topics(snapshot))
+            for note in gap_notes(read_topics(snapshot, "gaps")):
+                show(note)
 
 
 def _title(page: "PlacedPage") -> str:
@@ -132,14 +135,14 @@ def history(out: str, as_json: bool) -> None:
     from antmap.store.snapshot import Snapshot, atlas_file
 
     with closing(Snapshot(atlas_file(out))) as snapshot:
-        changes = list(enumerate(read_history(snapshot), 1))
+        changes = read_history(snapshot)
     if as_json:
-        print(json.dumps([{"revision": number, "summary": one.summary} | asdict(one) for number, one in changes]))
+        print(json.dumps([{"revision": one.revision, "summary": one.summary} | asdict(one) for one in changes]))
         return
     if not changes:
         show("The atlas is as it was clustered.")
-    for number, change in changes:
-        show(f"{number}. {change.time or '(no time kept)'}  {change.command}: {change.summary}")
+    for change in changes:
+        show(f"{change.revision}. {change.time or '(no time kept)'}  {change.command}: {change.summary}")
         for what, ids in ("Added", change.added), ("Updated", change.updated), ("Removed", change.removed):
             if ids:
                 show(f"   {what} ({len(ids):,}): {first_few(ids)}")

@@ -139,7 +139,8 @@ def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> di
         "links": [edges.origins[shown].tolist(), edges.targets[shown].tolist()],
         "columns": _columns(state),
         "firstColumns": PAGE_COLUMNS,
-        "laterColumns": [[own_heading(name, headings), name] for name in LATER_COLUMNS],
+        "laterColumns": [[own_heading(name, headings), name] for name in (*LATER_COLUMNS, "revision")],
+        "revision": state.revision,
         "kept": _kept(state, headings),
     }
 

@@ -18,9 +18,9 @@ def read_history(snapshot: Snapshot) -> list[Change]:
         return read_records(database, "history", Change)
 
 
-def read_topics(snapshot: Snapshot) -> list[Topic]:
+def read_topics(snapshot: Snapshot, table: str = "topics") -> list[Topic]:
     with snapshot.reading() as database:
-        return read_records(database, "topics", Topic)
+        return read_records(database, table, Topic)
 
 
 def read_pages(snapshot: Snapshot, column: str, values: Sequence[object]) -> list[PlacedPage]:

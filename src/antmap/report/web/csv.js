@@ -14,6 +14,7 @@ const DERIVED_COLUMNS = {
   subtopic_name: (page) => (regionOf(page).subtopic === null ? "" : regionOf(page).name),
   x: (page) => data.x[page] + data.origin[0],
   y: (page) => data.y[page] + data.origin[1],
+  revision: () => data.revision,
   word_count: (page) => data.length[page],
 };
 
