@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Ints
+from antmap.common.arrays import Bools, Ints, Sparse
 from antmap.model.features import Features, Vocabulary
 from antmap.records.index import Index
 from antmap.records.topics import TopicKey
@@ -71,6 +71,14 @@ def _without_unused_names(features: Features, terms: list[str], page_urls: list[
     return features
 
 
+def _have_all(counts: Sparse, terms: set[int]) -> Bools:
+    entries = np.concatenate([np.flatnonzero(counts.indices == term) for term in terms])
+    found: Bools = np.bincount(counts.indptr.searchsorted(entries, "right") - 1, minlength=counts.shape[0]) == len(
+        terms
+    )
+    return found
+
+
 def outdated_by(state: State, stay_in_topic: Bools, stay_in_subtopic: Bools) -> Outdated:
     """A phrase is outdated when some page of its topic had all of its terms, and none that stays does."""
     pages = state.pages
@@ -83,19 +91,20 @@ def outdated_by(state: State, stay_in_topic: Bools, stay_in_subtopic: Bools) -> 
         stays = (stay_in_topic if topic.subtopic is None else stay_in_subtopic)[rows]
         if stays.all():
             continue
-        by_term = state.index.counts[rows].tocsc()
+        counts = state.index.counts[rows]
+        languages = set(pages.language[rows])
         name_parts = [] if topic.is_renamed else topic.name.split(", ")
         for phrase in {*topic.keywords, *name_parts}:
             has_phrase = np.zeros(len(rows), bool)
-            for language in set(pages.language[rows]):
+            for language in languages:
                 terms = {numbers.get(term, -1) for term in rules.terms(words_in([phrase]), language) if term}
                 if terms and -1 not in terms:
-                    has_phrase |= np.bincount(by_term[:, sorted(terms)].indices, minlength=len(rows)) == len(terms)
+                    has_phrase |= _have_all(counts, terms)
             if has_phrase.any() and not has_phrase[stays].any():
                 outdated.keywords.add(topic.key)
                 if phrase in name_parts:
                     outdated.names.add(topic.key)
-        if set(pages.id[rows[stays]]).isdisjoint(topic.typical_pages):
+        if not set(pages.id[rows[~stays]]).isdisjoint(topic.typical_pages):
             outdated.keywords.add(topic.key)
     return outdated
 

@@ -16,7 +16,9 @@ from antmap.records.outcomes import Moved
 from antmap.records.topics import NO_SUBTOPIC, Topic, TopicKey, checked_name, find_topic, topics_named
 from antmap.store.state import State
 
-_CANDIDATES_AT_ONCE = 500  # the pages most like the moved ones are tried, until so many in a row do not follow
+# The pages most like the moved ones are tried first, and no more once next to none of a batch follows.
+_CANDIDATES_AT_ONCE = 500
+_NEXT_TO_NONE = 5
 
 
 def move(
@@ -125,6 +127,6 @@ def _followers(old: State, new: State, moved: Ints) -> Ints:
         candidates = others[start : start + _CANDIDATES_AT_ONCE]
         rows = new.model.transform(pages, new.index, new.index.originals[candidates])
         found.append(candidates[(new.model.predict(rows) == topic) & (old.model.predict(rows) != topic)])
-        if not len(found[-1]):
+        if len(found[-1]) < _NEXT_TO_NONE:
             break
     return np.concatenate(found)

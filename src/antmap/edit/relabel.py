@@ -1,15 +1,23 @@
 """Giving pages other topics, so that the model's centres follow."""
 
+import math
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 
 from antmap.common.arrays import Ints
-from antmap.edit.forgetting import outdated_by
+from antmap.edit.forgetting import Outdated, outdated_by
 from antmap.model.centres import TopicCentres
 from antmap.model.fitting import leaves_of
 from antmap.pipeline.describe import Changed
 from antmap.records.pages import Pages
 from antmap.records.topics import NO_SUBTOPIC, TopicKey
 from antmap.store.state import State
+
+# A topic is described again when this share of its pages changes at once, and when its size passes a step.
+_NOTICEABLE = 0.05
+_STEP = 1.1
 
 
 def keys_of(pages: Pages, rows: Ints) -> set[TopicKey]:
@@ -29,17 +37,41 @@ def relabelled(old: State, rows: Ints, topics: Ints, subtopics: Ints) -> tuple[S
 
     is_unmoved = (pages.topic == old.pages.topic) & (pages.subtopic == old.pages.subtopic)
     outdated = outdated_by(old, stay_in_topic=pages.topic == old.pages.topic, stay_in_subtopic=is_unmoved)
-    return state, changed_in(state, leaves, outdated.names)
+    moved = np.flatnonzero(~is_unmoved)
+    changed = changed_by(old.pages.take(moved), state, moved, outdated)
+    kin = np.flatnonzero(np.isin(old.index.originals, old.index.originals[rows]))
+    return state, replace(changed, moved_pages=np.union1d(changed.moved_pages, kin))
 
 
-def changed_in(state: State, leaves: set[TopicKey], outdated_names: set[TopicKey]) -> Changed:
-    """After pages have left or joined these leaves. A name stays for as long as it is true of some page."""
-    numbers = {topic for topic, _ in leaves}
-    keys = leaves | {(number, NO_SUBTOPIC) for number in numbers}
+def _sizes(pages: Pages) -> Counter[TopicKey]:
+    """Of each topic and subtopic."""
+    if not len(pages):
+        return Counter()
+    keys, leaves = leaves_of(pages)
+    sizes = Counter[TopicKey]()
+    for (topic, subtopic), size in zip(keys.tolist(), np.bincount(leaves).tolist(), strict=True):
+        sizes.update(dict.fromkeys({(topic, subtopic), (topic, NO_SUBTOPIC)}, size))
+    return sizes
+
+
+def changed_by(left: Pages, state: State, joined: Ints, outdated: Outdated) -> Changed:
+    """What must be worked out again after some pages have `left` their places, and some rows have `joined` others.
+
+    A few pages change next to nothing in a large topic. A name stays for as long as it is true of some page.
+    """
+    sizes = _sizes(state.pages)
+    losses = _sizes(left)
+    gains = _sizes(state.pages.take(joined))
+    keys = {key for key in outdated.keywords if sizes[key]}
+    for key in (key for key in losses | gains if sizes[key]):
+        before = sizes[key] - gains[key] + losses[key]
+        is_past_a_step = not before or int(math.log(before, _STEP)) != int(math.log(sizes[key], _STEP))
+        if is_past_a_step or gains[key] + losses[key] >= _NOTICEABLE * sizes[key]:
+            keys.add(key)
     return Changed(
-        moved_pages=np.flatnonzero(np.isin(state.pages.topic, list(numbers))),
+        moved_pages=np.unique(np.concatenate([joined, *map(state.pages.rows_in, keys)])),
         topics=keys,
-        same_names={topic.key for topic in state.topics if topic.key in keys} - outdated_names,
+        same_names={topic.key for topic in state.topics if topic.key in keys} - outdated.names,
     )
 
 

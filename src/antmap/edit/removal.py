@@ -7,7 +7,7 @@ import numpy as np
 from antmap.common.errors import UsageError
 from antmap.edit.commit import commit
 from antmap.edit.forgetting import without_pages
-from antmap.edit.relabel import changed_in, keys_of, with_centres_of
+from antmap.edit.relabel import changed_by, keys_of, with_centres_of
 from antmap.pipeline.grouping import with_model
 from antmap.records.history import Change
 from antmap.records.sources import with_all_captures
@@ -26,13 +26,12 @@ def remove(old: State, ids: list[str], numbers: list[int | str]) -> State:
         raise UsageError("that would remove every page, and an atlas cannot be empty")
     old = with_model(old)
     state, outdated = without_pages(old, rows)
-    leaves = keys_of(old.pages, rows)
-    state = with_centres_of(state, leaves).replace(
+    state = with_centres_of(state, keys_of(old.pages, rows)).replace(
         topics=[topic for topic in old.topics if topic.key not in doomed and (topic.topic, NO_SUBTOPIC) not in doomed],
         gaps=[gap for gap in old.gaps if gap.key not in doomed],
         removals=old.removals.with_pages(old.pages, old.index, rows, with_all_captures(old.sources)),
     )
-    changed = changed_in(state, leaves | outdated.keywords, outdated.names)
+    changed = changed_by(old.pages.take(rows), state, np.zeros(0, np.int64), outdated)
     removed = old.pages.take(rows).as_given().id.tolist()
     change = Change("remove", {"pages": removed}, removed=removed)
     return commit(old, state, change, replace(changed, has_lost_pages=len(rows) > 0))

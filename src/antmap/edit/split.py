@@ -12,12 +12,13 @@ from antmap.common.progress import silent
 from antmap.common.settings import check_whole
 from antmap.common.wording import counted
 from antmap.edit.commit import commit
-from antmap.edit.relabel import relabelled
+from antmap.edit.relabel import keys_of, relabelled
 from antmap.partition.subtopics import find_subtopics
+from antmap.pipeline.describe import Changed
 from antmap.pipeline.grouping import with_model
 from antmap.pipeline.subjects import count_topics, find_topics, space_of
 from antmap.records.history import Change
-from antmap.records.topics import NO_SUBTOPIC, Topic, TopicKey, find_topic
+from antmap.records.topics import Topic, TopicKey, find_topic
 from antmap.store.state import State
 from antmap.vectors.neighbours import nearest_among
 
@@ -50,7 +51,8 @@ def split(old: State, number: int | str, into: int | None) -> tuple[State, list[
     state = state.replace(pages=state.pages.at_cells(cells), topics=cut.records)
     if is_main and topic.topic in (old.leftovers, old.listings):  # its parts are named by their words
         state = state.replace(**{"leftovers" if topic.topic == old.leftovers else "listings": None})
-    changed = replace(changed, same_names=[] if is_main else [(topic.topic, NO_SUBTOPIC)])
+    keys = {*keys_of(state.pages, rows), *(part.key for part in cut.parts)}
+    changed = Changed(moved_pages=np.union1d(changed.moved_pages, rows), topics=keys)
     change = Change("split", {"topic": topic.number, "parts": [part.number for part in cut.parts]})
     return commit(old, state, change, changed), [part.key for part in cut.parts]
 

@@ -50,8 +50,8 @@ def merge(old: State, numbers: Sequence[int | str]) -> tuple[State, TopicKey]:
         state, changed = _join_subtopics(state, target, subtopics)
         steps.append(changed)
     changed = Changed(
-        moved_pages=np.unique(np.concatenate([step.moved_pages for step in steps])),
-        topics={key for step in steps for key in step.topics},
+        moved_pages=np.unique(np.concatenate([state.pages.rows_in(target), *(step.moved_pages for step in steps)])),
+        topics={target, *(key for step in steps for key in step.topics)},
         same_names=set(steps[-1].same_names) - {target},
     )
     joined = [*(topic.topic for topic in topics), *(part.number for part in subtopics)]

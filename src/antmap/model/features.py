@@ -28,6 +28,7 @@ _URL_WORDS = 0.05
 _MANY_PAGES = 50_000  # among more, the parts of words that only one page has are not worth their time
 
 _UNSEEN = -1
+_NOT_LOOKED_UP = -2
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,22 @@ class Vocabulary:
     def _columns(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names)}
 
+    @cached_property
+    def _last_lookup(self) -> list[tuple[Sequence[str], Ints]]:
+        """The names of the last bag, and the columns found so far. An edit asks about the same names many times."""
+        return [([], np.zeros(0, np.int32))]
+
     def columns_of(self, bag: Bag) -> Ints:
-        """For each name of a bag its column here, or _UNSEEN."""
-        used = np.flatnonzero(document_frequencies(bag.counts)).tolist()
-        columns = np.full(len(bag.names), _UNSEEN, np.int32)
-        columns[used] = [self._columns.get(bag.names[name], _UNSEEN) for name in used]
-        return columns
+        """For each name that a bag uses its column here, or _UNSEEN."""
+        names, known = self._last_lookup[0]
+        if names is not bag.names:
+            known = np.full(len(bag.names), _NOT_LOOKED_UP, np.int32)
+            self._last_lookup[0] = bag.names, known
+        is_used = np.zeros(len(bag.names), bool)
+        is_used[bag.counts.indices] = True
+        new = np.flatnonzero(is_used & (known == _NOT_LOOKED_UP)).tolist()
+        known[new] = [self._columns.get(bag.names[name], _UNSEEN) for name in new]
+        return np.where(is_used, known, np.int32(_UNSEEN))
 
     def weigh(self, counts: Sparse, columns: Ints, most: int | None = None) -> Sparse:
         """Weighted rows of the known features, or of each page's first `most`. `columns` are from `columns_of`."""

@@ -16,8 +16,6 @@ from antmap.records.topics import NO_SUBTOPIC
 
 _MOST_PINNED = 20_000  # bounds the time that each edit spends on them
 _MOST_A_TOPIC = 500  # average link takes time by the cube
-# Two pages share a lesson if they are so many times as alike as two pages of one topic are (docs/quality.md).
-_SAME_LESSON = 2.0
 
 
 def with_lessons(model: Model, pages: Pages, index: Index) -> Model:
@@ -42,8 +40,8 @@ def with_lessons(model: Model, pages: Pages, index: Index) -> Model:
     topics: list[int] = []
     for group in members(np.unique(homes[missed], return_inverse=True)[1]):
         own = missed[group[spread_sample(len(group), _MOST_A_TOPIC)]]
-        # A page's cosine to a centre is about the root of its mean cosine to that centre's pages.
-        labels = _alike(rows[own], _SAME_LESSON * float(np.median(fit[own])) ** 2)
+        # Pages share a lesson if they are as alike as those of a topic, which is about the square of their fit to it.
+        labels = _alike(rows[own], float(np.median(fit[own])) ** 2)
         taught.append(own)
         lessons.append(len(topics) + labels)
         topics += [int(pages.topic[pinned[own[0]]])] * (int(labels.max()) + 1)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
 
 from antmap.common.arrays import Bools, Floats, Ints, Objects, Sparse, members
 from antmap.records.index import Index
@@ -32,27 +31,27 @@ def is_nameable(index: Index, page_languages: Objects, stored_stop_words: Mappin
     return is_shared
 
 
-def ranked_terms(rows: Sparse, labels: Ints, is_allowed: Bools, count: int) -> list[tuple[Ints, Floats]]:
-    """For each group, the columns of its best terms and their scores, best first.
+def ranked_terms(
+    rows: Sparse, labels: Ints, wanted: list[int], is_allowed: Bools, count: int
+) -> list[tuple[Ints, Floats]]:
+    """For each wanted group, the columns of its best terms and their scores, best first.
 
     A good term weighs much in the group's pages, is on many of them, and is on few others.
     """
-    used, columns = np.unique(rows.indices, return_inverse=True)
-    rows = sparse.csr_array((rows.data, columns, rows.indptr), (len(labels), len(used)))
-    is_allowed = is_allowed[used]
-    everywhere = np.bincount(columns)
+    everywhere = np.bincount(rows.indices)
     ranked: list[tuple[Ints, Floats]] = []
-    for pages in members(labels):
+    for pages in map(members(labels).__getitem__, wanted):
         own = rows[pages]
-        frequencies = np.bincount(own.indices)
-        terms = np.flatnonzero(frequencies >= min(2, frequencies.max(initial=1)))
-        inside = frequencies[terms] / len(pages)
-        outside = (everywhere[terms] - frequencies[terms]) / max(len(labels) - len(pages), 1)
-        weight = np.bincount(own.indices, own.data)[terms] / len(pages)
+        used, columns, frequencies = np.unique(own.indices, return_inverse=True, return_counts=True)
+        is_shared = frequencies >= min(2, frequencies.max(initial=1))
+        terms = used[is_shared]
+        inside = frequencies[is_shared] / len(pages)
+        outside = (everywhere[terms] - frequencies[is_shared]) / max(len(labels) - len(pages), 1)
+        weight = np.bincount(columns, own.data)[is_shared] / len(pages)
         scores = weight * inside**0.25 * np.maximum(1 - outside / inside, 0.01) ** 3
         if is_allowed[terms].any():
             scores = scores[is_allowed[terms]]
             terms = terms[is_allowed[terms]]
         best = np.argsort(-scores, kind="stable")[:count]
-        ranked.append((used[terms[best]], scores[best]))
+        ranked.append((terms[best], scores[best]))
     return ranked

@@ -41,7 +41,7 @@ class Namer:
         self._is_nameable = is_nameable
 
     def describe(
-        self, rows: Ints, labels: Ints, typicality: Floats, wanted: Iterable[int], taken: Iterable[str]
+        self, rows: Ints, labels: Ints, typicality: Floats, wanted: list[int], taken: Iterable[str]
     ) -> list[Description]:
         """The `wanted` ones of the groups into which `labels` put `rows`, each as it differs from the others.
 
@@ -49,13 +49,13 @@ class Namer:
         """
         groups = members(labels)
         sampled = np.concatenate([group[spread_sample(len(group), _RANKED_PAGES)] for group in groups])
-        ranked = ranked_terms(self._rows[rows[sampled]], labels[sampled], self._is_nameable, 2 * _KEYWORDS)
+        ranked = ranked_terms(self._rows[rows[sampled]], labels[sampled], wanted, self._is_nameable, 2 * _KEYWORDS)
         descriptions = []
         names = {frozenset(name.lower().split(", ")) for name in taken}
-        for label in wanted:
+        for label, best_terms in zip(wanted, ranked, strict=True):
             group = groups[label]
             pages = self._pages[rows[group[np.argsort(-typicality[group], kind="stable")]]]
-            phrases = self._phrases(pages[spread_sample(len(pages), _SAMPLED_PAGES)], *ranked[label])
+            phrases = self._phrases(pages[spread_sample(len(pages), _SAMPLED_PAGES)], *best_terms)
             keywords = [text for text, _ in phrases]
             descriptions.append(Description(_name(phrases, names), keywords, pages[:_TYPICAL_PAGES]))
         return descriptions

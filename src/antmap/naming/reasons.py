@@ -39,14 +39,15 @@ def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Float
             sums[columns[entry]] = 0
 
 
-def reasons(rows: Sparse, labels: Ints, spellings: list[str], is_nameable: Bools) -> list[list[str]]:
-    """For each row of term weights, the terms that add most to its likeness to its topic."""
+def reasons(rows: Sparse, labels: Ints, chosen: Ints, spellings: list[str], is_nameable: Bools) -> list[list[str]]:
+    """For each chosen row of term weights, the terms that add most to its likeness to its topic."""
     usual = column_sums(rows) / (2 * len(labels))
     usual = np.where(is_nameable, usual, np.inf).astype(np.float32)
     parts = csr_parts(rows)
     sums = np.zeros(rows.shape[1], np.float32)
     picks = np.full((len(labels), _WORDS_A_PAGE), -1, np.int32)
-    for pages in members(labels):
-        _pick(*parts, pages, usual, sums, picks)
-    spelled = np.array([*spellings, ""], object)[picks].tolist()
+    groups = members(labels)
+    for label in np.unique(labels[chosen]).tolist():
+        _pick(*parts, groups[label], usual, sums, picks)
+    spelled = np.array([*spellings, ""], object)[picks[chosen]].tolist()
     return [words if words[-1] else list(filter(None, words)) for words in spelled]

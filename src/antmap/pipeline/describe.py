@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -100,14 +100,20 @@ class _Describer:
 
     @cached_property
     def _is_nameable(self) -> Bools:
-        return is_nameable(self._state.index, self._state.pages.language, self._state.rules.stop_words)
+        index = self._state.index
+        return index.remembered(
+            "is_nameable", partial(is_nameable, index, self._state.pages.language, self._state.rules.stop_words)
+        )
 
     def judged(self, changed: Ints, topics: Collection[TopicKey]) -> tuple[Pages, Floats]:
         """The pages with the changed ones judged; and the fit of those originals, and of all in these topics."""
         pages = self._state.pages
         index = self._state.index
         is_changed = np.isin(self._originals, changed)
-        needed = np.flatnonzero(is_changed | np.isin(pages.topic[self._originals], [topic for topic, _ in topics]))
+        is_described = is_changed.copy()
+        for key in () if is_changed.all() else topics:
+            is_described[self._row_of[pages.rows_in(key)]] = True
+        needed = np.flatnonzero(is_described)
         fit = np.zeros(len(self._originals))
         is_at_hand = np.isin(self._originals[needed], self._at_hand.fitted if self._at_hand else [])
         for some, rows in (needed[is_at_hand], self._at_hand and self._at_hand.rows), (needed[~is_at_hand], None):
@@ -124,10 +130,8 @@ class _Describer:
         if len(changed):
             copies = changed[index.originals[changed] != changed]
             inherited = inherit(self._model, pages.take(copies), pages.take(index.originals[copies]))
-            words = objects(reasons(self.term_rows, self._labels, index.spellings, self._is_nameable))
-            pages = pages.with_values(copies, **vars(inherited)).with_values(
-                changed, words=words[self._row_of[changed]]
-            )
+            words = reasons(self.term_rows, self._labels, self._row_of[changed], index.spellings, self._is_nameable)
+            pages = pages.with_values(copies, **vars(inherited)).with_values(changed, words=objects(words))
         return pages, fit
 
     def _link_evidence(self, chosen: Ints) -> LinkEvidence:

@@ -1,5 +1,6 @@
 """What is kept of the pages' contents, so that an atlas can be searched, cut again and extended without them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,7 @@ PAGE_ARRAYS = (
     *("vectors", "encoded", "is_fitted"),
 )
 # What takes seconds to work out on a large pile, and so is kept for as long as these fields are.
-_DERIVED = {"edges": ("links", "addresses"), "term_numbers": ("vocabulary",)}
+_DERIVED = {"edges": ("links", "addresses"), "term_numbers": ("vocabulary",), "_remembered": ("counts",)}
 
 
 def _leaders(groups: Ints, is_leader: Bools) -> Ints:
@@ -62,6 +63,16 @@ class Index(Lazy):
     @cached_property
     def term_numbers(self) -> dict[str, int]:
         return {term: number for number, term in enumerate(self.vocabulary)}
+
+    @cached_property
+    def _remembered(self) -> dict[str, Bools]:
+        return {}
+
+    def remembered(self, name: str, work_out: Callable[[], Bools]) -> Bools:
+        """A fact about each term, which holds for as long as the pages and their words are the same."""
+        if name not in self._remembered:
+            self._remembered[name] = work_out()
+        return self._remembered[name]
 
     def replace(self, **changes: Any) -> "Index":
         index = super().replace(**changes)
