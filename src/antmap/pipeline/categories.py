@@ -1,27 +1,27 @@
 """Sorting pages into the user's categories, by their examples, names and descriptions."""
 
-from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, unit_rows
+from antmap.common.arrays import Ints
 from antmap.common.progress import Progress
 from antmap.model.fitting import Vectoriser
 from antmap.partition.seeded import NO_CATEGORY, Seeds, sort_by_seeds
 from antmap.partition.subtopics import find_subtopics
 from antmap.pipeline.constraints import Constraints
-from antmap.pipeline.subjects import Subjects, count_topics, find_subjects, find_topics, own_groups, space_of_part
-from antmap.records.topics import Topic
-from antmap.search.bm25 import Bm25
-from antmap.search.query import parse_query
+from antmap.pipeline.name_evidence import seeds_of
+from antmap.pipeline.subjects import Subjects, find_subjects, find_topics, number_of_topics, own_groups, space_of_part
+from antmap.sites.series import find_series
 from antmap.store.state import State
-from antmap.vectors.encoder import load_encoder
 from antmap.vectors.scents import Space
 
-_WORDS_BESIDE_MEANING = 0.35  # an encoder misses rare names, and words miss the pages that never say the name
 _SPARE_SUBJECTS = (
     0.25  # of the number of categories: the pile is cut finer than the scheme, so that what it lacks shows
 )
+# A series belongs to the category whose name fits it so well, and so many times better than it fits the other pages.
+_FITS_A_SERIES = 0.3
+_BETTER_THAN_ELSEWHERE = 2
 
 
 def sort_into_categories(
@@ -36,38 +36,39 @@ def sort_into_categories(
     """The topics of some of the fitted pages: the categories, and after those the further topics."""
     pages = vectoriser.fitted[rows]
     categories = len(constraints.categories)
-    own_space = space_of_part(state, vectoriser, space, rows, own_groups(state, vectoriser.fitted))
-    finer = min(categories + max(2, int(_SPARE_SUBJECTS * categories)), len(rows) // 4)
-    count = min(max(count_topics(own_space, progress), finer, number or 1), len(rows))
-    seeds = Seeds(
-        examples=np.where(constraints.is_held[pages], constraints.homes[pages], NO_CATEGORY),
-        evidence=_evidence(state, pages, constraints.categories),
-    )
-    topics = sort_by_seeds(own_space, seeds, find_topics(own_space, count, state.settings.seed, progress), number)
-    if topics is None:
-        found = find_subjects(state, vectoriser, space, progress, rows, number)
-        leftovers = None if found.leftovers is None else categories + found.leftovers
-        return replace(found, topics=categories + found.topics, leftovers=leftovers)
-    return Subjects(topics, find_subtopics(own_space, np.unique(topics, return_inverse=True)[1], state.settings.seed))
+    given = np.where(constraints.is_held[pages], constraints.homes[pages], NO_CATEGORY)
+    seeds = seeds_of(state, pages, constraints.categories, given)
+    topics = np.full(len(rows), NO_CATEGORY)
+    if number is None:
+        topics = _of_series(state, pages, space.take(rows), Seeds(given, seeds.evidence))
+    rest = np.flatnonzero(topics == NO_CATEGORY)
+    is_open = ~np.isin(np.arange(categories), topics)  # a name that fits a series has found what it means
+
+    examples = np.where(is_open[seeds.examples], seeds.examples, given)[rest]
+
+    own_space = space_of_part(state, vectoriser, space, rows[rest], own_groups(state, vectoriser.fitted))
+    finer = min(categories + max(2, int(_SPARE_SUBJECTS * categories)), len(rest) // 4)
+    groups = min(max(number_of_topics(state, pages[rest], own_space, progress), finer, number or 1), len(rest))
+    subjects = find_topics(own_space, groups, state.settings.seed, progress)
+    found = sort_by_seeds(own_space, Seeds(examples, seeds.evidence[rest] * is_open), subjects, number)
+    if found is None:
+        found = categories + find_subjects(state, vectoriser, space, progress, rows[rest], number).topics
+    topics[rest] = np.where(found < categories, found, found + max(topics.max() + 1 - categories, 0))
+    labels = np.unique(topics, return_inverse=True)[1]
+    is_all = len(rest) == len(rows)
+    return Subjects(topics, find_subtopics(own_space if is_all else space.take(rows), labels, state.settings.seed))
 
 
-def _evidence(state: State, pages: Ints, categories: list[Topic]) -> Floats:
-    """(pages, categories): how well each name or description fits each page."""
-    bm25 = Bm25(state)
-
-    def of_words(text: str) -> Floats:
-        """Nearly 1 for a page that often says a name of one word."""
-        matches = bm25.match(parse_query(text).words, [])
-        return matches.scores[pages] / max(float(np.linalg.norm(list(matches.idf.values()))), 1e-9)
-
-    columns = [np.max([of_words(text) for text in (one.name, one.description) if text], axis=0) for one in categories]
-    evidence: Floats = np.column_stack(columns)
-    if state.rules.encoder and state.index.encoded is not None:
-        encoder = load_encoder(state.rules.encoder)
-        texts = [f"{one.name}: {one.description}" if one.description else one.name for one in categories]
-        encoded = unit_rows(state.index.encoded[pages])
-        cosines = encoded @ np.array([encoder.encode_query(text) for text in texts]).T
-        # Some encoders give any two texts a high cosine.
-        room = max(1 - float(np.square(encoded.mean(axis=0)).sum()), 1e-3)
-        evidence = _WORDS_BESIDE_MEANING * evidence + (cosines - np.median(cosines, axis=0)) / room
-    return evidence.astype(np.float32)
+def _of_series(state: State, pages: Ints, space: Space, seeds: Seeds) -> Ints:
+    """A series, such as release notes, is one category or one further topic. Other pages get NO_CATEGORY."""
+    topics = np.full(len(pages), NO_CATEGORY)
+    further = count(seeds.evidence.shape[1])
+    for rows in find_series(state.pages.title[pages].tolist(), state.index.structure.is_code[pages], space):
+        claims = set(seeds.examples[rows].tolist()) - {NO_CATEGORY}
+        fits = seeds.evidence[rows].mean(axis=0)
+        elsewhere = np.delete(seeds.evidence, rows, axis=0).mean(axis=0)
+        is_named = (fits >= _FITS_A_SERIES) & (fits > _BETTER_THAN_ELSEWHERE * elsewhere)
+        claims = claims or set(np.flatnonzero(is_named & (fits == fits.max())).tolist())
+        if len(claims) <= 1:  # else the user's examples divide it
+            topics[rows] = claims.pop() if claims else next(further)
+    return topics

@@ -106,7 +106,7 @@ def find_subjects(
         is_part = len(rows) < len(pages) and state.index.encoded is None
         if wanted is None and is_part and not has_word_structure(state.index, pages[rows]):
             wanted = 1
-        wanted = wanted or _number(state, pages[rows], own_space, progress)
+        wanted = wanted or number_of_topics(state, pages[rows], own_space, progress)
         labels = find_topics(own_space, wanted, settings.seed, progress)
         topics[rows] = found + labels
         subtopics[rows] = find_subtopics(own_space, labels, settings.seed)
@@ -178,7 +178,7 @@ def _is_site(state: State, pages: Ints) -> bool:
     return bool((is_of_site & is_linked).mean() > 0.5) or len(folders) >= _SITE_FOLDERS
 
 
-def _number(state: State, pages: Ints, space: Space, progress: Progress) -> int:
+def number_of_topics(state: State, pages: Ints, space: Space, progress: Progress) -> int:
     """A site's strongest split is seldom of use, so there it counts only if its parts have no subjects in turn."""
     number = count_topics(space, progress)
     least = min(round(_SITE_TOPICS * math.sqrt(len(pages))), _MOST_SITE_TOPICS)

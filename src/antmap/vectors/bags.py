@@ -55,7 +55,7 @@ def word_parts(terms: Bag, used: Ints) -> Bag:
     return Bag((terms.counts[:, used] @ parts.counts).tocsr(), parts.names)
 
 
-def _word_bag(texts: Sequence[str], rules: TermRules, language: str) -> Bag:
+def word_bag(texts: Sequence[str], rules: TermRules, language: str) -> Bag:
     found = [_LETTERS.findall(text.lower()) for text in texts]
     distinct = list({word for words in found for word in words})
     terms = dict(zip(distinct, rules.terms(distinct, language), strict=True))
@@ -64,7 +64,7 @@ def _word_bag(texts: Sequence[str], rules: TermRules, language: str) -> Bag:
 
 def url_words(page_urls: Iterable[str], rules: TermRules, language: str) -> Bag:
     """The paths of files never count: folders are often the user's own sorting, against which topics are checked."""
-    return _word_bag([unquote(urls.path(url)) for url in page_urls], rules, language)
+    return word_bag([unquote(urls.path(url)) for url in page_urls], rules, language)
 
 
 def anchor_counts(index: Index, rules: TermRules, language: str) -> Sparse:
@@ -76,4 +76,4 @@ def anchor_counts(index: Index, rules: TermRules, language: str) -> Sparse:
     columns[used] = np.arange(len(used))
     marks = np.ones(len(edges.targets), np.float32), (edges.targets, columns[edges.anchors])
     received = sparse.csr_array(marks, (len(index.originals), len(used))).sign()
-    return (received @ _word_bag([texts[number] for number in used], rules, language).counts).tocsr()
+    return (received @ word_bag([texts[number] for number in used], rules, language).counts).tocsr()
