@@ -115,6 +115,16 @@ def _logged(columns: list[str]) -> str:
     return ", ".join(f"was_{name}" for name in columns)
 
 
+def restore_rows(database: sqlite3.Connection, step: sqlite3.Connection) -> None:
+    for table, (columns, key) in _tables(database).items():
+        where = " AND ".join(f"{name} = ?" for name in key)
+        database.executemany(f"DELETE FROM {table} WHERE {where}", step.execute(f"SELECT {_logged(key)} FROM {table}"))
+        rows = step.execute(f"SELECT {_logged(columns)} FROM {table} WHERE existed")
+        database.executemany(
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", rows
+        )
+
+
 def before_last_change(snapshot: Snapshot) -> Snapshot | None:
     """A temporary copy of an atlas as it was before its last change; None if that is not kept."""
     with snapshot.reading() as database:
@@ -129,14 +139,15 @@ def before_last_change(snapshot: Snapshot) -> Snapshot | None:
         copy = snapshot.temporary_copy()
         with copy.reading() as database:
             database.execute("BEGIN")
-            for table, (columns, key) in _tables(database).items():
-                where = " AND ".join(f"{name} = ?" for name in key)
-                database.executemany(
-                    f"DELETE FROM {table} WHERE {where}", step.execute(f"SELECT {_logged(key)} FROM {table}")
-                )
-                rows = step.execute(f"SELECT {_logged(columns)} FROM {table} WHERE existed")
-                database.executemany(
-                    f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", rows
-                )
+            restore_rows(database, step)
             database.commit()
         return copy
+
+
+def rows_before(folder: Path, token: str) -> Path | None:
+    """The file for `restore_rows` that leads back from an atlas, if the last change was stored by its rows."""
+    if (path := _step_from(folder, token)) is None:
+        return None
+    with closing(sqlite3.connect(path)) as step:
+        is_rows = not _is_whole_atlas(step) and step.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION
+    return path if is_rows else None
