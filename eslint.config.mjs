@@ -1,6 +1,6 @@
 const browser =
   "addEventListener atob Blob clearTimeout devicePixelRatio document fetch getComputedStyle history ImageData location " +
-  "matchMedia requestAnimationFrame ResizeObserver setTimeout TextEncoder URL URLSearchParams window";
+  "matchMedia Path2D requestAnimationFrame ResizeObserver setTimeout TextEncoder URL URLSearchParams window";
 const rules =
   "eqeqeq no-const-assign no-dupe-keys no-eval no-implied-eval no-redeclare no-undef no-unreachable no-unused-vars no-var prefer-const";
 const asMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({

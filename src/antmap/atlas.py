@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from antmap.common.errors import UsageError
-from antmap.common.files import ATLAS_FILE, AnyPath
+from antmap.common.files import AnyPath
 from antmap.common.page import Skip
 from antmap.common.progress import Progress, silent
 from antmap.common.settings import (
@@ -49,7 +49,7 @@ from antmap.sources.given import ObjectSource
 from antmap.store.database import load_state
 from antmap.store.folder import locked
 from antmap.store.ownership import check_writable
-from antmap.store.snapshot import Snapshot, atlas_file
+from antmap.store.snapshot import Snapshot, atlas_file, editable_file
 from antmap.store.state import State
 from antmap.store.timeline import Timeline
 
@@ -415,9 +415,7 @@ def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:
 @contextmanager
 def editing(folder: AnyPath, *, jobs: int | None = None) -> Iterator[Atlas]:
     """Load an atlas, and save it when the block ends without an error. Other writers wait meanwhile."""
-    file = atlas_file(folder)
-    if file.name != ATLAS_FILE:
-        raise UsageError(f"to change {file}, put it in a folder under the name {ATLAS_FILE}")
+    file = editable_file(folder)
     with locked(file.parent):
         atlas = load(file, jobs=jobs)
         yield atlas

@@ -90,8 +90,9 @@ def export(out: str, file: str, overwrite: bool) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="[default: 8000]")
 @click.option("--allow-host", multiple=True, metavar="NAME", help="Another name under which clients reach the server.")
+@click.option("--edit", is_flag=True, help="Let the map rename, move, split, merge, remove and undo.")
 @options.jobs
-def serve(out: str | None, host: str, port: int, allow_host: tuple[str, ...], jobs: int | None) -> None:
+def serve(out: str | None, host: str, port: int, allow_host: tuple[str, ...], edit: bool, jobs: int | None) -> None:
     """Serve an atlas over HTTP, and group the search results that are posted to /cluster."""
     from antmap.common.extras import require
 
@@ -99,13 +100,18 @@ def serve(out: str | None, host: str, port: int, allow_host: tuple[str, ...], jo
         require(module, "serve", "antmap serve")
     from antmap.server import run_server
     from antmap.server.docs import NO_ATLAS
+    from antmap.server.guards import LOOPBACK
 
     def announce(url: str) -> None:
         say(f"Serving on {url}; the API is described at {url}/docs")
         if out is None:
             say(NO_ATLAS)
+        if edit:
+            say(f"Edits in the map are saved to {out} as they are made.")
+        if edit and not {host, *allow_host} <= set(LOOPBACK):
+            say("warning: whoever can open the map can edit it; put a proxy in front that checks who is asking")
 
-    run_server(out, host, port, allow_host, jobs, announce)
+    run_server(out, host, port, allow_host, jobs, edit, announce)
 
 
 COMMANDS = predict, search, export, serve

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from antmap.records.kept import kept_headings, own_heading
-from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS
+from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS, Pages
 from antmap.report.colours import PALETTE
 from antmap.report.column_order import cell_ranks
 from antmap.report.heading import atlas_heading
@@ -33,10 +33,15 @@ _SCRIPTS = (
     *("address", "land", "wrap", "names", "labels", "csv", "lists", "tip", "page-details", "panel", "sidebar"),
     *("pointers", "keys", "frame", "actions", "main"),
 )
+_EDITING_SCRIPTS = (
+    *("edit-patch", "edit-status", "edit-dialogs", "edit-commands", "edit-lasso", "edit-drag", "edit-pointers"),
+    "edit-main",
+)
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 _MOST_LINKS = 300_000  # about 4 MB of the file
 # The columns of pages.csv that the map holds in a shorter form, or can work out; web/csv.js does that.
 _DERIVED_COLUMNS = ("id", "url", "title", "topic", "topic_name", "subtopic", "subtopic_name", "x", "y", "word_count")
+CODED_COLUMNS = [name for name in (*PAGE_COLUMNS, *LATER_COLUMNS, "why", "is_pinned") if name not in _DERIVED_COLUMNS]
 _UNTITLED_CHARACTERS = 30  # of its excerpt name a page that has no title, where other pages get no excerpt
 
 
@@ -58,6 +63,10 @@ _TIERS = (
 )
 
 
+def tier_of(state: State) -> _Tier:
+    return next(tier for tier in _TIERS if len(state.pages) <= tier.most_pages)
+
+
 def _coded(values: Iterable[str]) -> dict[str, list[Any]]:
     """A column in which few values repeat."""
     numbers: dict[str, int] = defaultdict(count().__next__)
@@ -73,6 +82,7 @@ def _regions(state: State, layout: Layout) -> list[dict[str, Any]]:
             "name": topic.name,
             "pages": topic.pages,
             "keywords": topic.keywords,
+            "description": topic.description,
             "colour": colour,
             "anchor": anchor,
         }
@@ -91,12 +101,29 @@ def _excerpts(state: State, tier: _Tier) -> list[str]:
     ]
 
 
-def _columns(state: State) -> dict[str, Any]:
-    """The other columns of pages.csv, spelled as they are there, and the reasons for flags."""
-    names = [name for name in (*PAGE_COLUMNS, *LATER_COLUMNS, "why") if name not in _DERIVED_COLUMNS]
+def spelled(pages: Pages, name: str) -> list[str]:
+    """One of the `CODED_COLUMNS`, as pages.csv spells it."""
+    return list(map("; ".join if name == "flags" else str, pages.values(name, ())))
+
+
+def words_and_similar(state: State, pages: Pages) -> dict[str, list[Any]]:
+    """For some of the state's pages."""
+    if not tier_of(state).has_words_and_similar:
+        return {"words": [], "similar": []}
     return {
-        name: _coded(map("; ".join if name == "flags" else str, state.pages.values(name, state.topics)))
-        for name in names
+        "words": list(map(",".join, pages.words)),
+        "similar": [list(map(state.row_of, ids)) for ids in pages.similar],
+    }
+
+
+def places(state: State, layout: Layout) -> dict[str, list[Any]]:
+    """The regions, and where each page lies."""
+    return {
+        "regions": _regions(state, layout),
+        "origin": (state.pages.cells[0] - layout.cells[0]).tolist(),
+        "x": layout.cells[:, 0].tolist(),
+        "y": layout.cells[:, 1].tolist(),
+        "region": layout.regions.tolist(),
     }
 
 
@@ -107,11 +134,10 @@ def _kept(state: State, headings: dict[str, str]) -> list[dict[str, Any]]:
     ]
 
 
-def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> dict[str, Any]:
+def map_data(state: State, layout: Layout, folder: Path | None, served: bool) -> dict[str, Any]:
     pages = state.pages
     edges = state.index.edges
-    tier = next(tier for tier in _TIERS if len(pages) <= tier.most_pages)
-    numbers = {id: number for number, id in enumerate(pages.id)}
+    tier = tier_of(state)
     shown = np.sort(np.random.default_rng(0).permutation(len(edges.origins))[:_MOST_LINKS])
     links = page_links(state, folder)
     headings = kept_headings(pages.kept)
@@ -121,11 +147,7 @@ def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> di
         "keepsText": state.settings.keep_text,
         "wordIndex": word_index(state) if state.settings.keep_text and not served else None,
         "palette": PALETTE,
-        "regions": _regions(state, layout),
-        "origin": (pages.cells[0] - layout.cells[0]).tolist(),
-        "x": layout.cells[:, 0].tolist(),
-        "y": layout.cells[:, 1].tolist(),
-        "region": layout.regions.tolist(),
+        **places(state, layout),
         "id": pages.id.tolist(),
         "link": [1 if link == id else link for link, id in zip(links, pages.id, strict=True)],
         "unlinkedUrl": {number: url for number, url in enumerate(pages.url) if url and url != links[number]},
@@ -134,10 +156,9 @@ def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> di
         "longestTitle": tier.title_characters,
         "excerpt": _excerpts(state, tier),
         "length": pages.word_count.tolist(),
-        "words": list(map(",".join, pages.words)) if tier.has_words_and_similar else [],
-        "similar": [[numbers[id] for id in ids] for ids in pages.similar] if tier.has_words_and_similar else [],
+        **words_and_similar(state, pages),
         "links": [edges.origins[shown].tolist(), edges.targets[shown].tolist()],
-        "columns": _columns(state),
+        "columns": {name: _coded(spelled(pages, name)) for name in CODED_COLUMNS},
         "firstColumns": PAGE_COLUMNS,
         "laterColumns": [[own_heading(name, headings), name] for name in (*LATER_COLUMNS, "revision")],
         "revision": state.revision,
@@ -146,14 +167,17 @@ def _data(state: State, layout: Layout, folder: Path | None, served: bool) -> di
 
 
 @cache
-def _template(served: bool) -> tuple[str, str]:
+def _template(served: bool, is_editable: bool) -> tuple[str, str]:
     """The page before its data, and after."""
     assets = files("antmap.report") / "web"
-    script = "".join(_MODULE_SYNTAX.sub("", (assets / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS)
+    scripts = (*_SCRIPTS, *_EDITING_SCRIPTS) if is_editable else _SCRIPTS
+    script = "".join(_MODULE_SYNTAX.sub("", (assets / f"{name}.js").read_text("utf-8")) for name in scripts)
+    sheets = ("map.css", "edit.css") if is_editable else ("map.css",)
+    style = "".join((assets / name).read_text("utf-8") for name in sheets)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = (assets / "map.html").read_text("utf-8").replace("SCRIPT_HASH", digest)
     page = page.replace("CONNECT_SOURCE", "self" if served else "none")
-    page = page.replace("/* style */", (assets / "map.css").read_text("utf-8")).replace("/* script */", script)
+    page = page.replace("/* style */", style).replace("/* script */", script)
     before, _, after = page.partition("/* data */")
     return before, after
 
@@ -163,9 +187,14 @@ def web_map(state: State, layout: Layout, folder: Path | None = None, *, served:
 
     A `served` map asks the routes `search` and `text` beside its own address, and so holds no word index.
     """
-    data = json.dumps(_data(state, layout, folder, served), ensure_ascii=False, separators=(",", ":"))
+    return map_page(map_data(state, layout, folder, served))
+
+
+def map_page(data: dict[str, Any]) -> str:
+    """Data with the key `editing` get the scripts that edit."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     # With no "<" in it, no page's text can end the script element or open a comment there.
-    return data.replace("<", "\\u003c").join(_template(served))
+    return text.replace("<", "\\u003c").join(_template(data["served"], "editing" in data))
 
 
 def notebook_frame(state: State) -> str:

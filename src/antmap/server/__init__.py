@@ -12,7 +12,13 @@ __all__ = ["create_app", "run_server"]
 
 
 def run_server(
-    out: str | None, host: str, port: int, more_hosts: Sequence[str], jobs: int | None, announce: Callable[[str], None]
+    out: str | None,
+    host: str,
+    port: int,
+    more_hosts: Sequence[str],
+    jobs: int | None,
+    edit: bool,
+    announce: Callable[[str], None],
 ) -> None:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -21,6 +27,6 @@ def run_server(
     with listener:
         # Accepted sockets inherit this. Without it, each answer's body waits for the client to acknowledge its head.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        app = create_app(out, hosts=[host, *more_hosts], jobs=jobs)
+        app = create_app(out, hosts=[host, *more_hosts], jobs=jobs, edit=edit)
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False)).run([listener])

@@ -2,19 +2,21 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
-from antmap.common.errors import AntmapError
+from antmap.common.errors import AntmapError, UsageError
 from antmap.common.version import __version__
 from antmap.records.pages import PlacedPage
 from antmap.records.topics import Topic
 from antmap.search.searcher import Hit
 from antmap.server.docs import NO_ATLAS, docs_page
+from antmap.server.edit_routes import edit_routes
+from antmap.server.editor import Editor
 from antmap.server.grouping import group_documents
 from antmap.server.guards import Guards
 from antmap.server.models import (
@@ -32,18 +34,15 @@ from antmap.server.stored import LoadedAtlas, StoredAtlas
 _PROBLEMS: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in (400, 404, 413, 422)}
 
 
-def _find_page(loaded: LoadedAtlas, id: str) -> PlacedPage:
-    if id not in loaded.pages:
-        raise HTTPException(404, "no page has this id")
-    return loaded.pages[id]
+def _find_row(loaded: LoadedAtlas, id: str) -> int:
+    try:
+        return loaded.atlas.state.row_of(id)
+    except UsageError:
+        raise HTTPException(404, "no page has this id") from None
 
 
-def _atlas_routes(stored: StoredAtlas) -> APIRouter:
+def _atlas_routes(stored: Callable[[], LoadedAtlas]) -> APIRouter:
     routes = APIRouter(responses=_PROBLEMS)
-
-    @routes.get("/", response_class=HTMLResponse, include_in_schema=False)
-    def map_page() -> str:
-        return stored().map
 
     @routes.get("/topics")
     def topics() -> list[Topic]:
@@ -67,15 +66,16 @@ def _atlas_routes(stored: StoredAtlas) -> APIRouter:
     @routes.get("/page")
     def page(id: str) -> PlacedPage:
         """One page, with the words that put it in its topic and its most similar pages."""
-        return _find_page(stored(), id)
+        loaded = stored()
+        _find_row(loaded, id)
+        return loaded.pages[id]
 
     @routes.get("/text")
     def text(id: str) -> PageText:
         """One page's text, without its site's templates."""
         loaded = stored()
-        _find_page(loaded, id)
-        state = loaded.atlas.state
-        return PageText(id=id, text=loaded.atlas.text(id) if state.pages.has_text[state.row_of(id)] else None)
+        has_text = loaded.atlas.state.pages.has_text[_find_row(loaded, id)]
+        return PageText(id=id, text=loaded.atlas.text(id) if has_text else None)
 
     @routes.get("/search")
     def search(
@@ -101,12 +101,17 @@ def _describe_fault(fault: dict[str, Any]) -> str:
 
 
 def create_app(
-    out: str | os.PathLike[str] | None = None, *, hosts: Iterable[str] = (), jobs: int | None = None
+    out: str | os.PathLike[str] | None = None, *, hosts: Iterable[str] = (), jobs: int | None = None, edit: bool = False
 ) -> FastAPI:
-    """The ASGI application. `hosts` are the names that it answers to, beside those of loopback."""
+    """The ASGI application. `hosts` are the names that it answers to, beside those of loopback.
+
+    With `edit`, its map can change the atlas.
+    """
+    if edit and out is None:
+        raise UsageError("--edit needs a folder: antmap serve OUT --edit")
     app = FastAPI(title="antmap", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guards, hosts=hosts)
-    stored = None if out is None else StoredAtlas(out)
+    stored = None if out is None else Editor(out, jobs) if edit else StoredAtlas(out)
     # More requests at once would only slow each other, and each takes memory.
     turns = threading.Semaphore(jobs or 2)
 
@@ -131,6 +136,10 @@ def create_app(
 
     if stored:
         app.include_router(_atlas_routes(stored))
+        if isinstance(stored, Editor):
+            app.include_router(edit_routes(stored))
+        else:
+            app.add_api_route("/", lambda: HTMLResponse(stored().map), include_in_schema=False)
     else:
         app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
         app.add_exception_handler(404, lambda *_: JSONResponse({"detail": NO_ATLAS}, 404))

@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_REQUEST_BYTES = 4 << 20  # 4 kB for each of the most documents that a request may have
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Guards:
@@ -15,7 +15,7 @@ class Guards:
 
     def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
         self._app = app
-        self._hosts = {host.lower() for host in (*_LOOPBACK, *hosts)} - {"0.0.0.0", "::"}
+        self._hosts = {host.lower() for host in (*LOOPBACK, *hosts)} - {"0.0.0.0", "::"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -5,6 +5,7 @@ import threading
 from functools import cached_property
 
 from antmap.atlas import Atlas, load
+from antmap.records.pages import PlacedPage
 from antmap.report.layout import lay_out
 from antmap.report.web_map import web_map
 from antmap.store.snapshot import atlas_file
@@ -13,7 +14,10 @@ from antmap.store.snapshot import atlas_file
 class LoadedAtlas:
     def __init__(self, atlas: Atlas) -> None:
         self.atlas = atlas
-        self.pages = {page.id: page for page in atlas.pages}
+
+    @cached_property
+    def pages(self) -> dict[str, PlacedPage]:
+        return {page.id: page for page in self.atlas.pages}
 
     @cached_property
     def map(self) -> str:

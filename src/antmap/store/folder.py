@@ -1,18 +1,15 @@
 """The output folder. It changes from one whole atlas to another, and no file of the user's is lost."""
 
-import hashlib
 import os
 import shutil
 import sqlite3
-import warnings
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
-from antmap.common.errors import AntmapError, AntmapWarning
+from antmap.common.errors import AntmapError
 from antmap.common.file_lock import file_lock, writing_to
 from antmap.common.files import ATLAS_FILE, DRAWN_FILES
 from antmap.parallel import beside
@@ -22,18 +19,14 @@ from antmap.store.migrations import create_tables
 from antmap.store.ownership import Stored, check_writable, read_stored
 from antmap.store.snapshot import Snapshot
 from antmap.store.state import State
+from antmap.store.swap import STAGING, file_hash, is_own, swap
 from antmap.store.tables import write_fact
 
 Draw: TypeAlias = Callable[[State, Path, Path], None]
 """Makes a state's drawn files in a scratch folder, for the folder that they will lie in."""
 
-_STAGING = ".antmap-new"
 _LOCK = ".antmap-lock"
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+_TRACES = ".antmap-erase"  # lies there while the atlas may hold traces of pages that are gone
 
 
 def locked(folder: Path) -> AbstractContextManager[None]:
@@ -41,10 +34,13 @@ def locked(folder: Path) -> AbstractContextManager[None]:
     return file_lock(folder / _LOCK)
 
 
-def write_folder(folder: Path, states: list[State], origin: Snapshot | None, draw: Draw, overwrite: bool) -> None:
+def write_folder(
+    folder: Path, states: list[State], origin: Snapshot | None, draw: Draw | None, overwrite: bool
+) -> None:
     """Store the last of some states in a folder that is `locked`, so that undo can go back through the others.
 
     `origin` is the file that the first goes on from. If that is edited in place, it is closed.
+    Without `draw` the write is quick: it leaves no drawn files, and leaves erasing to the next write that draws.
     """
     goes_on = origin is not None and origin.descends_from(folder / ATLAS_FILE)
     if goes_on:
@@ -52,14 +48,42 @@ def write_folder(folder: Path, states: list[State], origin: Snapshot | None, dra
     else:
         stored = check_writable(folder, states[-1].sources, states[-1].history, overwrite)
     writer = _Writer(folder, states, origin, draw, stored, goes_on)
+    with _staging(folder):
+        if writer.leaves_traces and not draw:
+            (folder / _TRACES).touch()
+        if not writer.edit_in_place():
+            writer.replace_file()
+        if draw:
+            (folder / _TRACES).unlink(missing_ok=True)
+
+
+def undo_in_place(folder: Path, origin: Snapshot) -> bool:
+    """Take back the last change as a quick write, in a folder that is `locked`. False if that cannot be done."""
+    stored = read_stored(folder)
+    with _staging(folder):
+        path = undo.rows_before(folder, stored.undo_token)
+        if path is None or not origin.is_at(folder / ATLAS_FILE):
+            return False
+        if any(change.added or change.updated for change in stored.history[-1:]):
+            (folder / _TRACES).touch()
+        with closing(sqlite3.connect(path)) as step, origin.writing() as database:
+            if database is None:
+                return False
+            undo.restore_rows(database, step)
+            write_fact(database, "drawn", {})
+            swap(folder, stored.own_files, database.commit, lambda: not database.in_transaction)
+    return True
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[None]:
     with writing_to(folder):
-        shutil.rmtree(folder / _STAGING, ignore_errors=True)  # left by a run that was killed
-        (folder / _STAGING).mkdir()
+        shutil.rmtree(folder / STAGING, ignore_errors=True)  # left by a run that was killed
+        (folder / STAGING).mkdir()
         try:
-            if not writer.edit_in_place():
-                writer.replace_file()
+            yield
         finally:
-            shutil.rmtree(folder / _STAGING, ignore_errors=True)
+            shutil.rmtree(folder / STAGING, ignore_errors=True)
             with suppress(AntmapError):  # where no atlas can be read, nothing is known to be of no use
                 if (folder / ATLAS_FILE).exists():
                     undo.discard_unreachable(folder, read_stored(folder).undo_token)
@@ -71,7 +95,7 @@ class _Writer:
         folder: Path,
         states: list[State],
         origin: Snapshot | None,
-        draw: Draw,
+        draw: Draw | None,
         stored: Stored | None,
         goes_on: bool,
     ) -> None:
@@ -81,18 +105,21 @@ class _Writer:
         self._draw = draw
         self._stored = stored
         self._goes_on = goes_on
-        self._own = stored.drawn | {ATLAS_FILE: ""} if stored else {}
+        self._own = stored.own_files if stored else {}
         self._stored_changes = origin.changes if origin else len(states[0].history)
         # SQLite leaves copies of rows in the free room of its pages. Only a file that is built anew is rid of them.
-        self._must_erase = any(
+        self.leaves_traces = (folder / _TRACES).exists() or any(
             change.removed or change.updated for change in states[-1].history[self._stored_changes :]
         )
+        self._must_erase = self.leaves_traces and draw is not None
 
     @cached_property
     def _drawn(self) -> dict[str, str]:
         """Draws the files, and gives their hashes."""
-        self._draw(self._states[-1], self._folder / _STAGING, self._folder)
-        return {name: _hash(self._folder / _STAGING / name) for name in DRAWN_FILES}
+        if self._draw is None:
+            return {}
+        self._draw(self._states[-1], self._folder / STAGING, self._folder)
+        return {name: file_hash(self._folder / STAGING / name) for name in DRAWN_FILES}
 
     def edit_in_place(self) -> bool:
         """Write the changes in one transaction, if they go on from this very file and nobody else is reading it."""
@@ -104,11 +131,11 @@ class _Writer:
                 return False
             self._write_steps(database, self._states)
             write_fact(database, "drawn", drawn)
-            _swap(self._folder, self._own, database.commit, lambda: not database.in_transaction)
+            swap(self._folder, self._own, database.commit, lambda: not database.in_transaction)
         return True
 
     def replace_file(self) -> None:
-        new = self._folder / _STAGING / ATLAS_FILE
+        new = self._folder / STAGING / ATLAS_FILE
         with beside(lambda: self._drawn) as drawn:
             if self._origin:
                 self._origin.copy_to(new)
@@ -135,11 +162,11 @@ class _Writer:
             (self._folder / f"{ATLAS_FILE}-journal").unlink(missing_ok=True)
             new.replace(self._folder / ATLAS_FILE)
 
-        _swap(self._folder, self._own, put_in_place, lambda: not new.exists())
+        swap(self._folder, self._own, put_in_place, lambda: not new.exists())
 
     def _keep_replaced(self, drawn: dict[str, str]) -> str:
         """Keep the atlas that lies in the folder for undo, unless it is the same. Returns the new one's token."""
-        if self._stored is None or not _is_own(self._folder / ATLAS_FILE, self._own):
+        if self._stored is None or not is_own(self._folder / ATLAS_FILE, self._own):
             return undo.NO_TOKEN
         if self._stored.drawn == drawn and not self._stored.history and not self._states[-1].history:
             return self._stored.undo_token
@@ -154,37 +181,3 @@ class _Writer:
             write_changes(database, state, self._folder)
             recorder.end_step(is_change=len(state.history) > changes)
             changes = len(state.history)
-
-
-def _is_own(path: Path, own: dict[str, str]) -> bool:
-    if path.name not in own or path.is_symlink() or not path.is_file():
-        return False
-    return path.name == ATLAS_FILE or _hash(path) == own[path.name]
-
-
-def _aside(path: Path) -> Path:
-    names = (f"{path.stem}.edited{f'-{number}' * (number > 1)}{path.suffix}" for number in count(1))
-    return next(path.with_name(name) for name in names if not os.path.lexists(path.with_name(name)))
-
-
-def _swap(folder: Path, own: dict[str, str], commit: Callable[[], object], is_committed: Callable[[], bool]) -> None:
-    """Old drawn files go, `commit` changes the atlas in one step, and new ones come. No two runs ever mix."""
-    staging = folder / _STAGING
-    present = [folder / name for name in (*DRAWN_FILES, ATLAS_FILE) if os.path.lexists(folder / name)]
-    foreign = {path: _aside(path) for path in present if not _is_own(path, own)}
-    moves = {path: staging / f"old-{path.name}" for path in present if path.name != ATLAS_FILE} | foreign
-    try:
-        for path, target in moves.items():
-            path.rename(target)  # on Windows this fails for a file that is open in a spreadsheet
-        commit()
-        for name in DRAWN_FILES:
-            (staging / name).replace(folder / name)
-    except BaseException as error:
-        is_replaced = is_committed() and not isinstance(error, sqlite3.Error)
-        rest = {folder / name: staging / name for name in DRAWN_FILES} if is_replaced else moves
-        for path, held in rest.items():
-            if os.path.lexists(held):
-                held.replace(path)
-        raise
-    for path, target in foreign.items():
-        warnings.warn(f"{path} was not as antmap wrote it, and is kept as {target.name}", AntmapWarning, stacklevel=7)

@@ -26,6 +26,10 @@ class Stored:
     drawn: dict[str, str]  # the hash of each file that was drawn from it
     undo_token: str
 
+    @property
+    def own_files(self) -> dict[str, str]:
+        return self.drawn | {ATLAS_FILE: ""}
+
 
 def read_stored(folder: Path) -> Stored:
     with closing(Snapshot(folder / ATLAS_FILE)) as snapshot, snapshot.reading() as database:

@@ -25,6 +25,13 @@ def atlas_file(path: str | os.PathLike[str]) -> Path:
     return file
 
 
+def editable_file(path: str | os.PathLike[str]) -> Path:
+    file = atlas_file(path)
+    if file.name != ATLAS_FILE:
+        raise UsageError(f"to change {file}, put it in a folder under the name {ATLAS_FILE}")
+    return file
+
+
 def is_same_version(path: Path, status: os.stat_result) -> bool:
     try:
         now = path.lstat()
@@ -94,7 +101,7 @@ class Snapshot:
             raise AntmapError(
                 f"{self._label} has format {version}, and this antmap reads up to {FORMAT_VERSION}; upgrade antmap"
             )
-        self._status = self.path.stat()
+        self.status = self.path.stat()
         return version
 
     @contextmanager
@@ -117,7 +124,7 @@ class Snapshot:
             status = self.path.stat()
         except OSError:
             return False
-        return os.path.samestat(status, self._status) and status.st_mtime_ns != self._status.st_mtime_ns
+        return os.path.samestat(status, self.status) and status.st_mtime_ns != self.status.st_mtime_ns
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -136,7 +143,7 @@ class Snapshot:
 
     def descends_from(self, path: Path) -> bool:
         """Whether the file at `path` is still the one that was opened."""
-        return is_same_version(path, self._status)
+        return is_same_version(path, self.status)
 
     def is_at(self, path: Path) -> bool:
         """Whether this is the very file at `path`, and has no other name, under which it may be somebody's backup."""

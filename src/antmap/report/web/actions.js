@@ -15,7 +15,7 @@ const PAGE_SCALE = 14; // pixels a cell, at which one page is easy to see
 const openers = { page: null, selection: null };
 
 /** After a change of the search or of the selection. A search looks within the selection. */
-function showListed() {
+export function showListed() {
   const { found, selection } = state;
   const selected = found && selection && new Set(selection.pages);
   state.listed = selected ? found.pages.filter((page) => selected.has(page)) : ((found ?? selection)?.pages ?? null);

@@ -1,5 +1,5 @@
 // The ways to colour pages. Each gives the rows of a legend, and a row has a `label`, a `colour` and its `pages`.
-import { allPages, cellOf, confidenceOf, data, decode, flagsOf, regionOf } from "./data.js";
+import { allPages, cellOf, confidenceOf, data, decode, flagsOf, fromData, isPinned, regionOf } from "./data.js";
 import { webLinkOf } from "./links.js";
 
 const NO_VALUE = "#c9ccd0";
@@ -94,7 +94,7 @@ const byLength = () =>
     (page) => data.length[page].toLocaleString("en"),
   );
 
-const colourings = new Map([
+const USUAL_COLOURINGS = [
   ["Topic", () => []],
   ["Site", () => byCategory((page) => cellOf("site", page))],
   ["Folder", byFolder],
@@ -102,15 +102,23 @@ const colourings = new Map([
   ["Confidence", byConfidence],
   ["Length", byLength],
   ["Flags", () => byCategories(flagsOf, "No flags")],
-]);
-if (data.columns.date.values.some(Boolean)) colourings.set("Date", () => byDay("date"));
-if (data.columns.published.values.some(Boolean)) colourings.set("Published", () => byDay("published"));
-for (const column of data.kept) {
-  colourings.set(colourings.has(column.heading) ? `${column.heading} (kept)` : column.heading, () => byKept(column));
-}
+];
+const byPlacing = () => byCategory((page) => (isPinned(page) ? "By hand" : ""), "By antmap");
 
-export const colouringNames = [...colourings.keys()];
-const legends = new Map();
+export let colouringNames;
+let colourings, legends;
+
+fromData(() => {
+  colourings = new Map(USUAL_COLOURINGS);
+  if (data.columns.date.values.some(Boolean)) colourings.set("Date", () => byDay("date"));
+  if (data.columns.published.values.some(Boolean)) colourings.set("Published", () => byDay("published"));
+  if (data.columns.is_pinned.values.includes("True")) colourings.set("Placed", byPlacing);
+  for (const column of data.kept) {
+    colourings.set(colourings.has(column.heading) ? `${column.heading} (kept)` : column.heading, () => byKept(column));
+  }
+  colouringNames = [...colourings.keys()];
+  legends = new Map();
+});
 
 export function legendOf(name) {
   if (!legends.has(name)) {

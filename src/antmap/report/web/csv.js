@@ -27,16 +27,17 @@ function ownColumn(heading, name) {
   return { heading, cell: (page) => spell(valueOf(page)) };
 }
 
-const CSV_COLUMNS = [
+const csvColumns = () => [
   ...data.firstColumns.map((name) => ownColumn(name, name)),
   ...data.kept.map((column) => ({ heading: column.heading, cell: (page) => quoted(decode(column, page)) })),
   ...data.laterColumns.map(([heading, name]) => ownColumn(heading, name)),
 ];
 
 function downloadCsv(pages) {
+  const written = csvColumns();
   const lines = [
-    CSV_COLUMNS.map(({ heading }) => quoted(heading)),
-    ...pages.map((page) => CSV_COLUMNS.map(({ cell }) => cell(page))),
+    written.map(({ heading }) => quoted(heading)),
+    ...pages.map((page) => written.map(({ cell }) => cell(page))),
   ];
   const file = new Blob(["\ufeff", lines.map((cells) => `${cells.join()}\r\n`).join("")], { type: "text/csv" });
   const href = URL.createObjectURL(file);

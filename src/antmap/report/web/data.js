@@ -2,21 +2,35 @@
 import { byId } from "./dom.js";
 
 export const data = JSON.parse(byId("data").textContent);
-export const pageCount = data.id.length;
-export const allPages = Array.from(data.id.keys());
-export const columns = data.x.reduce((a, b) => Math.max(a, b)) + 1;
-export const rows = data.y.reduce((a, b) => Math.max(a, b)) + 1;
-export const topics = data.regions.filter((region) => region.subtopic === null);
+const derivations = [];
 
-let lastTopic;
-for (const region of data.regions) {
-  if (region.subtopic === null) lastTopic = region;
-  else lastTopic.parts.push(region);
-  Object.assign(region, { parent: lastTopic, parts: [] });
+/** For what is worked out from the data: `derive` runs now, and again after each edit. */
+export function fromData(derive) {
+  derivations.push(derive);
+  derive();
 }
 
-const cells = new Int32Array(columns * rows).fill(-1);
-for (const page of allPages) cells[data.y[page] * columns + data.x[page]] = page;
+export const deriveAgain = () => derivations.forEach((derive) => derive());
+
+export let pageCount, allPages, columns, rows, topics;
+let cells, pagesById;
+
+fromData(() => {
+  pageCount = data.id.length;
+  allPages = Array.from(data.id.keys());
+  columns = data.x.reduce((a, b) => Math.max(a, b)) + 1;
+  rows = data.y.reduce((a, b) => Math.max(a, b)) + 1;
+  topics = data.regions.filter((region) => region.subtopic === null);
+  let lastTopic;
+  for (const region of data.regions) {
+    if (region.subtopic === null) lastTopic = region;
+    else lastTopic.parts.push(region);
+    Object.assign(region, { parent: lastTopic, parts: [] });
+  }
+  cells = new Int32Array(columns * rows).fill(-1);
+  for (const page of allPages) cells[data.y[page] * columns + data.x[page]] = page;
+  pagesById = null;
+});
 
 export const state = {
   hovered: -1,
@@ -35,9 +49,8 @@ export const regionOf = (page) => data.regions[data.region[page]];
 export const decode = (column, page) => column.values[column.codes[page] ?? 0];
 export const cellOf = (name, page) => decode(data.columns[name], page);
 export const flagsOf = (page) => cellOf("flags", page).split("; ").filter(Boolean);
+export const isPinned = (page) => cellOf("is_pinned", page) === "True";
 export const confidenceOf = (page) => Number(cellOf("confidence", page));
-
-let pagesById;
 
 /** -1 for an id that no page has. */
 export function pageWithId(id) {
@@ -46,11 +59,20 @@ export function pageWithId(id) {
 }
 
 // The site's name at the end of many titles would fill the little room that a title gets.
-const endings = data.title.map((title) => title.match(/ [-|–—·] [^|–—·]{1,60}$/)?.[0] ?? "");
-const endingCounts = new Map();
-for (const ending of endings) endingCounts.set(ending, (endingCounts.get(ending) ?? 0) + 1);
-const ownTitle = (page) =>
-  endingCounts.get(endings[page]) >= 10 ? data.title[page].replace(endings[page], "") : data.title[page];
+let titleEndings = {};
+
+fromData(() => {
+  if (titleEndings.titles === data.title) return;
+  const endings = data.title.map((title) => title.match(/ [-|–—·] [^|–—·]{1,60}$/)?.[0] ?? "");
+  const counts = new Map();
+  for (const ending of endings) counts.set(ending, (counts.get(ending) ?? 0) + 1);
+  titleEndings = { titles: data.title, endings, counts };
+});
+
+function ownTitle(page) {
+  const { endings, counts } = titleEndings;
+  return counts.get(endings[page]) >= 10 ? data.title[page].replace(endings[page], "") : data.title[page];
+}
 
 export const titleOf = (page) => ownTitle(page) || data.excerpt[page]?.slice(0, 90) || data.id[page];
 export const pagesOf = (region) =>

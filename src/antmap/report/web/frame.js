@@ -2,15 +2,16 @@
 import { writeAddressAtRest } from "./address.js";
 import { camera, showAll } from "./camera.js";
 import { coloursOf } from "./colours.js";
-import { state } from "./data.js";
+import { fromData, state } from "./data.js";
 import { byId } from "./dom.js";
 import { drawLabels } from "./labels.js";
 import { drawLand, drawMarks, paintTheme, paintTiles } from "./land.js";
 
 const mapCanvas = byId("map");
 const mapPen = mapCanvas.getContext("2d", { alpha: false });
-let painted = { colouring: null };
 let isFrameDue = false;
+let painted;
+fromData(() => (painted = { colouring: null }));
 
 function drawFrame() {
   isFrameDue = false;

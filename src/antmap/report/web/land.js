@@ -1,15 +1,11 @@
 // Drawing the pages. They are one bitmap with a pixel a cell, so a frame costs the same for any number of them.
 import { camera, cellX, cellY, centreOf, eachPageIn, screenX, screenY } from "./camera.js";
-import { allPages, columns, data, linked, pageAt, regionOf, rows, state } from "./data.js";
+import { allPages, columns, data, fromData, linked, pageAt, regionOf, rows, state } from "./data.js";
 import { element } from "./dom.js";
 
-const SHORE = Math.max(2, Math.round(Math.max(columns, rows) / 110));
-const SHORE_DETAIL = Math.min(Math.max(Math.floor(1400 / Math.max(columns, rows)), 1), 24);
-const tiles = element("canvas", { width: columns, height: rows });
-const shore = element("canvas", {
-  width: (columns + 2 * SHORE) * SHORE_DETAIL,
-  height: (rows + 2 * SHORE) * SHORE_DETAIL,
-});
+const tiles = element("canvas", {});
+const shore = element("canvas", {});
+let shoreWidth; // in cells
 
 export const theme = {};
 
@@ -17,27 +13,33 @@ export function paintTheme() {
   const style = getComputedStyle(document.documentElement);
   for (const name of ["paper", "ink", "sea", "shallows", "accent"])
     theme[name] = style.getPropertyValue(`--${name}`).trim();
+  paintShore();
+}
+
+export function paintShore() {
+  shoreWidth = Math.max(2, Math.round(Math.max(columns, rows) / 110));
+  const detail = Math.min(Math.max(Math.floor(1400 / Math.max(columns, rows)), 1), 24);
+  Object.assign(shore, { width: (columns + 2 * shoreWidth) * detail, height: (rows + 2 * shoreWidth) * detail });
   const pen = shore.getContext("2d");
-  pen.resetTransform();
   pen.fillStyle = theme.sea;
   pen.fillRect(0, 0, shore.width, shore.height);
-  pen.setTransform(SHORE_DETAIL, 0, 0, SHORE_DETAIL, (SHORE + 0.5) * SHORE_DETAIL, (SHORE + 0.5) * SHORE_DETAIL);
+  pen.setTransform(detail, 0, 0, detail, (shoreWidth + 0.5) * detail, (shoreWidth + 0.5) * detail);
   pen.fillStyle = theme.shallows;
   for (const page of allPages) {
     const [x, y] = [data.x[page], data.y[page]];
     if (Math.min(pageAt(x - 1, y), pageAt(x + 1, y), pageAt(x, y - 1), pageAt(x, y + 1)) < 0) {
       pen.beginPath();
-      pen.arc(x, y, 0.75 * SHORE, 0, 2 * Math.PI);
+      pen.arc(x, y, 0.75 * shoreWidth, 0, 2 * Math.PI);
       pen.fill();
     } else pen.fillRect(x - 1, y - 1, 2, 2);
   }
 }
 
 /** Of 255. Selected pages that a search leaves out stay half lit, so that the selection can still be seen. */
-export const opacities = new Uint8Array(allPages.length);
+export let opacities;
 
 export function paintTiles(colours) {
-  opacities.fill(state.listed ? 40 : 255);
+  opacities = new Uint8Array(allPages.length).fill(state.listed ? 40 : 255);
   for (const page of state.selection?.pages ?? []) opacities[page] = 120;
   for (const page of state.listed ?? []) opacities[page] = 255;
   const image = new ImageData(columns, rows);
@@ -48,7 +50,7 @@ export function paintTiles(colours) {
       Number.parseInt(colours[page].slice(1), 16) * 256 + opacities[page],
     );
   }
-  tiles.getContext("2d").putImageData(image, 0, 0);
+  Object.assign(tiles, { width: columns, height: rows }).getContext("2d").putImageData(image, 0, 0);
 }
 
 function drawGaps(pen) {
@@ -95,14 +97,16 @@ export function drawLand(pen) {
   pen.fillStyle = theme.sea;
   pen.fillRect(0, 0, camera.width, camera.height);
   pen.imageSmoothingEnabled = true;
-  pen.drawImage(shore, screenX(-SHORE), screenY(-SHORE), (columns + 2 * SHORE) * scale, (rows + 2 * SHORE) * scale);
+  const [across, down] = [columns, rows].map((length) => (length + 2 * shoreWidth) * scale);
+  pen.drawImage(shore, screenX(-shoreWidth), screenY(-shoreWidth), across, down);
   pen.imageSmoothingEnabled = scale < 1.5;
   pen.drawImage(tiles, camera.left, camera.top, columns * scale, rows * scale);
   if (scale >= 6) drawGaps(pen);
   if (scale >= 2.5) drawBorders(pen);
 }
 
-let openedLinks = { page: -1 };
+let openedLinks;
+fromData(() => (openedLinks = { page: -1 }));
 
 function drawLinks(pen, page) {
   if (openedLinks.page !== page) openedLinks = { page, ends: [0, 1].map((end) => linked(page, end).slice(0, 200)) };

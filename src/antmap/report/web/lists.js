@@ -12,6 +12,12 @@ export function stepper(className, text, goBack, goOn) {
   return element("div", { className: `row ${className}` }, button("Previous", goBack), position, button("Next", goOn));
 }
 
+/** The line of a topic or subtopic, which knows its `region`. */
+export function regionEntry(region, onclick) {
+  const title = [region.name, region.description].filter(Boolean).join("\n");
+  return Object.assign(entry(region.name, region.colour, region.pages, onclick), { title, region });
+}
+
 export function pageList(pages, actions, labelOf = titleOf) {
   if (pages.length === 0) return null;
   const list = element("div", { className: "pages" });
@@ -35,7 +41,7 @@ export function pageList(pages, actions, labelOf = titleOf) {
 
 /** Focus the entry after (1) or before (-1) this one, in the list's next part if need be. False if there is none. */
 export function stepInList(current, step) {
-  const list = current.closest(".pages, #legend, #tree, #panel");
+  const list = current.closest(".pages, .choices, #legend, #tree, #panel");
   const entries = () => [...list.querySelectorAll("button.entry")].filter((one) => one.offsetParent);
   let next = entries()[entries().indexOf(current) + step];
   const turn = list.querySelector(`:scope > .pager > ${step > 0 ? ".next" : ".previous"}[aria-disabled=false]`);

@@ -1,7 +1,7 @@
 // Where the names of regions go. A name that does not fit its region is made smaller, then shorter, then left out.
 // Boxes are in pixels from the map's own corner, so moving the map changes none.
 import { camera, wholeScale } from "./camera.js";
-import { data, pageAt, regionOf, state, topics } from "./data.js";
+import { data, fromData, pageAt, regionOf, state, topics } from "./data.js";
 import { breakableWords, textWidth, wrap } from "./wrap.js";
 
 export const LINE_HEIGHT = 1.15;
@@ -17,8 +17,6 @@ const NUDGES = [0, -0.12, 0.12, -0.27, 0.27];
 const PLACES = NUDGES.flatMap((x) => NUDGES.map((y) => [x, y])).sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
 
 const bySize = (a, b) => b.pages - a.pages;
-const topicsBySize = topics.toSorted(bySize);
-const partsBySize = data.regions.filter((region) => region.subtopic !== null).sort(bySize);
 const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 const pixelsAcross = (region) => Math.sqrt(region.pages) * camera.scale;
 
@@ -100,7 +98,13 @@ function isNearView(region) {
   return overlap([x - reach, y - reach, x + reach, y + reach], [0, 0, camera.width, camera.height]);
 }
 
-let placed = {};
+let topicsBySize, partsBySize, placed;
+
+fromData(() => {
+  topicsBySize = topics.toSorted(bySize);
+  partsBySize = data.regions.filter((region) => region.subtopic !== null).sort(bySize);
+  placed = {};
+});
 
 /** The names in view, each as its region, font, lines and box. Each is placed once for a scale and an open page. */
 export function namesInView() {

@@ -6,14 +6,15 @@ import {
   data,
   decode,
   flagsOf,
+  isPinned,
   linked,
   pageWithId,
   regionOf,
   titleOf,
 } from "./data.js";
-import { chips, counted, element, entry, paragraph, section } from "./dom.js";
+import { chips, counted, element, paragraph, section } from "./dom.js";
 import { linkOf } from "./links.js";
-import { pageList } from "./lists.js";
+import { pageList, regionEntry } from "./lists.js";
 import { storedText } from "./server.js";
 
 function addressLine(page) {
@@ -66,13 +67,15 @@ function relatives(page, name, originalHeading, othersHeading, actions) {
 
 export function pageDetails(page, actions) {
   const regions = [...new Set([regionOf(page).parent, regionOf(page)])];
+  const regionLines = (one) => [regionEntry(one, () => actions.goToRegion(one)), paragraph(one.description, "about")];
   const confidence = confidenceOf(page);
   return [
     element("h2", { dir: "auto" }, titleOf(page)),
     addressLine(page),
+    actions.editButtons?.(),
     pageText(page),
     ...facts(page),
-    ...section("Topic", ...regions.map((one) => entry(one.name, one.colour, one.pages, () => actions.goToRegion(one)))),
+    ...section("Topic", ...regions.flatMap(regionLines), isPinned(page) && chips(["placed by hand"])),
     ...section("Confidence", element("div", {}, element("meter", { value: confidence }), confidence.toFixed(2))),
     ...section("Flags", chips(flagsOf(page), "chip flag"), paragraph(cellOf("why", page))),
     ...relatives(page, "duplicate_of", "Copy of", "Copies", actions),

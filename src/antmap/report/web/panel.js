@@ -1,8 +1,8 @@
 // The panel shows the open page, or else the selection.
 import { downloadButton } from "./csv.js";
 import { state } from "./data.js";
-import { byId, chips, counted, element, entry, section } from "./dom.js";
-import { pageList, stepper } from "./lists.js";
+import { byId, chips, counted, element, paragraph, section } from "./dom.js";
+import { pageList, regionEntry, stepper } from "./lists.js";
 import { pageDetails } from "./page-details.js";
 
 const panel = byId("panel");
@@ -13,12 +13,12 @@ function selectionDetails(actions) {
   const { name, pages, region } = state.selection;
   const all = counted(pages.length, "page");
   const count = state.found ? `${state.listed.length.toLocaleString("en")} found among ${all}` : all;
-  const parts = (region?.parts ?? []).map((part) =>
-    entry(part.name, part.colour, part.pages, () => actions.goToRegion(part)),
-  );
+  const parts = (region?.parts ?? []).map((part) => regionEntry(part, () => actions.goToRegion(part)));
   return [
     element("h2", { dir: "auto" }, name),
+    paragraph(region?.description),
     element("p", { className: "row" }, count, downloadButton(state.listed)),
+    actions.editButtons?.(),
     ...section("Keywords", chips(region?.keywords ?? [])),
     ...section("Subtopics", ...parts),
     ...section("Pages", pageList(state.listed, actions)),

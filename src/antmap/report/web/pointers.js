@@ -12,7 +12,8 @@ const HINT_MILLISECONDS = 1500;
 const LARGEST_WHEEL_STEP = 0.7; // a notch of a wheel is fifty times a step of a touchpad's pinch
 // In a notebook or another page, scrolling belongs to that page.
 const isFramed = window.top !== window;
-const isSelecting = () => byId("select").ariaPressed === "true";
+export const slackOf = (pointerType) => (pointerType === "touch" ? FINGER_SLACK : MOUSE_SLACK);
+export const isSelecting = () => byId("select").ariaPressed === "true";
 
 /** The page under a point, or the nearest within a few pixels where cells are smaller than a fingertip. */
 export function pageNear(x, y, reach = 4) {
@@ -46,8 +47,7 @@ function listenToPresses(canvas, actions) {
     const [lastX, lastY] = pointers.get(pointerId);
     pointers.set(pointerId, [x, y]);
     const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
-    const slack = pointerType === "touch" ? FINGER_SLACK : MOUSE_SLACK;
-    if (press) press.hasMoved ||= Math.hypot(x - press.x, y - press.y) > slack;
+    if (press) press.hasMoved ||= Math.hypot(x - press.x, y - press.y) > slackOf(pointerType);
     if (other)
       zoom(Math.hypot(x - other[0], y - other[1]) / (Math.hypot(lastX - other[0], lastY - other[1]) || 1), ...other);
     else if (press?.selects)

@@ -1,5 +1,5 @@
 // Finding pages. An answer has `pages`, the best first; how many `more` match only inside words; and a `note`.
-import { allPages, cellOf, data } from "./data.js";
+import { allPages, cellOf, data, fromData } from "./data.js";
 import { serverSearch } from "./server.js";
 import { fold, isStopWord, pagesWithWords } from "./word-index.js";
 
@@ -10,6 +10,7 @@ const isWordLetter = (letter) => new RegExp(WORD_LETTER, "v").test(letter);
 const FIELD_END = "\0";
 
 let shortTexts;
+fromData(() => (shortTexts = null));
 
 /** All that the map itself holds of a page, starting with its title. */
 function shortText(page) {

@@ -3,7 +3,7 @@
 import { colouringNames, legendOf } from "./colours.js";
 import { allPages, confidenceOf, data, pagesOf } from "./data.js";
 
-function surestFirst(pages) {
+export function surestFirst(pages) {
   const confidences = new Map(pages.map((page) => [page, confidenceOf(page)]));
   return pages.toSorted((a, b) => confidences.get(b) - confidences.get(a));
 }
@@ -20,6 +20,9 @@ export function areaSelection(corners) {
     data.x[page] >= left && data.x[page] <= right && data.y[page] >= top && data.y[page] <= bottom;
   return { name: "Selection", pages: surestFirst(allPages.filter(isInside)), fields: { area: corners.join("_") } };
 }
+
+/** Any pages. No address can name them. */
+export const pickedSelection = (pages, name = "Selection") => ({ name, pages, fields: {} });
 
 export function legendSelection(colouring, row) {
   const fields = { legend: colouring, row: row.label };

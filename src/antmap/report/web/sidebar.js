@@ -3,11 +3,12 @@ import { colouringNames, legendOf } from "./colours.js";
 import { downloadButton } from "./csv.js";
 import { data, pageCount, state, topics } from "./data.js";
 import { byId, counted, element, entry, paragraph } from "./dom.js";
-import { pageList } from "./lists.js";
+import { pageList, regionEntry } from "./lists.js";
 import { legendSelection } from "./selections.js";
 
 const TYPING_MILLISECONDS = 150; // a server is asked only when the reader pauses
 let typingTimer;
+const unfolded = new Set(); // topics, by number
 
 /** On a narrow screen the tree of topics is folded away. */
 export function openTree(isOpen) {
@@ -16,17 +17,18 @@ export function openTree(isOpen) {
 }
 
 function branch(topic, actions) {
-  const line = (region) => entry(region.name, region.colour, region.pages, () => actions.goToRegion(region));
-  const twigs = element("div", { className: "twigs", hidden: true }, ...topic.parts.map(line));
+  const line = (region) => regionEntry(region, () => actions.goToRegion(region));
+  const twigs = element("div", { className: "twigs", hidden: !unfolded.has(topic.topic) }, ...topic.parts.map(line));
   const twist = element(
     "button",
-    { className: "twist", ariaExpanded: false, ariaLabel: `Subtopics of ${topic.name}` },
+    { className: "twist", ariaExpanded: !twigs.hidden, ariaLabel: `Subtopics of ${topic.name}` },
     "›",
   );
   twist.style.visibility = topic.parts.length ? "" : "hidden";
   twist.onclick = () => {
     twist.ariaExpanded = twigs.hidden;
     twigs.hidden = !twigs.hidden;
+    if (!unfolded.delete(topic.topic)) unfolded.add(topic.topic);
   };
   return element("div", {}, element("div", { className: "branch" }, twist, line(topic)), twigs);
 }
@@ -38,6 +40,7 @@ export function showMatches(actions) {
   const count = `${counted(listed.length, "page")} found${selection ? ` in “${selection.name}”` : ""}`;
   const parts = [
     element("div", { className: "row" }, count, downloadButton(listed)),
+    !selection && actions.editButtons?.({ pages: listed }),
     paragraph(found.note, "count"),
     found.pages.length > listed.length &&
       wide(`Show all ${found.pages.length.toLocaleString("en")} on the whole map`, () => actions.select(null)),
@@ -71,17 +74,21 @@ export async function searchTyped(actions) {
   if (query !== (state.found?.query ?? "") || query !== state.query) await actions.search(query);
 }
 
-export function buildSidebar(actions) {
+export function showContents(actions) {
   document.title = `${data.name} – antmap`;
   byId("name").textContent = data.name;
   byId("totals").textContent = `${counted(pageCount, "page")} in ${counted(topics.length, "topic")}`;
-  byId("tree").append(...topics.map((topic) => branch(topic, actions)));
+  byId("tree").replaceChildren(...topics.map((topic) => branch(topic, actions)));
+  byId("colour").replaceChildren(...colouringNames.map((name) => element("option", { value: name }, name)));
+}
+
+export function buildSidebar(actions) {
+  showContents(actions);
   byId("menu").onclick = () => openTree(byId("menu").ariaExpanded !== "true");
   byId("search").oninput = () => {
     if (!data.served) return searchTyped(actions);
     clearTimeout(typingTimer);
     typingTimer = setTimeout(() => searchTyped(actions), TYPING_MILLISECONDS);
   };
-  byId("colour").append(...colouringNames.map((name) => element("option", { value: name }, name)));
   byId("colour").onchange = () => actions.colourBy(byId("colour").value);
 }
