@@ -1,5 +1,7 @@
 """Reading and working map.html in a browser."""
 
+import math
+
 from samples import read_csv
 
 DESKTOP = {"width": 1300, "height": 800}
@@ -58,3 +60,45 @@ def drag_to_select(page, start, end):
     page.mouse.down()
     page.mouse.move(*end, steps=3)
     page.mouse.up()
+
+
+def saved_edit(page):
+    """Wait for the server's answer to an edit, and return what the map says of it."""
+    return page.locator("#notice:is(.done, .error) > div").inner_text()
+
+
+def choose_topic(page, name):
+    if page.locator("#menu").is_visible():
+        page.click("#menu")
+    page.locator("#tree").get_by_text(name, exact=True).first.click()
+
+
+def press_button(page, label):
+    """In the dialog if one is open, else in the panel."""
+    place = page.locator("dialog[open]" if page.locator("dialog[open]").count() else "#panel")
+    place.get_by_role("button", name=label).first.click()
+
+
+def loop_around(centre, radius):
+    turns = (2 * math.pi * step / 12 for step in range(13))
+    return [(centre[0] + radius * math.cos(turn), centre[1] + radius * math.sin(turn)) for turn in turns]
+
+
+def trace(page, points, *, holds=False, lifts=True, touch=False):
+    """Press at the first point and move through the others, with the mouse or with a finger."""
+    session = page.context.new_cdp_session(page)
+
+    def finger(kind, *point):
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in point]})
+
+    if touch:
+        finger("touchStart", points[0])
+    else:
+        page.mouse.move(*points[0])
+        page.mouse.down()
+    if holds:
+        page.wait_for_selector("#cargo")
+    for point in points[1:]:
+        finger("touchMove", point) if touch else page.mouse.move(*point, steps=2)
+    if lifts:
+        finger("touchEnd") if touch else page.mouse.up()

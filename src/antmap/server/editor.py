@@ -51,7 +51,9 @@ class Editor:
         """Edits that are thrown away load the kernels, so that the user's first is as quick as the later ones."""
         atlas = Atlas(self._timeline.state, self._jobs)
         with warnings.catch_warnings(action="ignore"), suppress(AntmapError):
-            atlas.merge(*(topic.topic for topic in atlas.topics[-2:]))
+            smallest = min(atlas.topics, key=lambda topic: topic.pages)
+            atlas.move(smallest.typical_pages[:1], new="A rehearsal")
+            atlas.split(smallest.number, 2)
 
     def __call__(self) -> LoadedAtlas:
         """The atlas to read from."""

@@ -27,7 +27,6 @@ _VERSION_QUERIES = (
     "SELECT key, value FROM about WHERE key != 'drawn' ORDER BY key",
     "SELECT name, part, crc32 FROM arrays ORDER BY name, part",
     "SELECT topic, subtopic, name, pages FROM topics ORDER BY rowid",
-    "SELECT * FROM sources ORDER BY rowid",
     "SELECT count(*) FROM skipped",
     "SELECT group_concat(date) FROM page_data",
 )
@@ -109,10 +108,11 @@ class LiveTimeline(Timeline):
         """The file is loaded only if it holds neither a state that is known nor one that was just `written`."""
         with self._origin() as snapshot:
             version = _version_of(snapshot)
-            state = (None if written else self._known.get(version)) or _held(
-                (written or load_state(snapshot)).replace(origin=None, texts=Texts(self._read_text)),
-                self.known(self.version),
-            )
+            stored = load_state(snapshot)
+            earlier = written or self.known(version)
+            # Any write may note anew where the sources lie, without a change of the version.
+            state = (earlier or stored).replace(origin=None, texts=Texts(self._read_text), sources=stored.sources)
+            state = _held(state, self.known(version) or self.known(self.version))
             self._status = snapshot.status
         self._known.pop(version, None)
         self._known = dict([*self._known.items()][-undo.DEPTH :]) | {version: state}

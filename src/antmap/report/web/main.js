@@ -1,7 +1,7 @@
 // Starting the map.
 import { actions, restoreView } from "./actions.js";
 import { camera, centreOf } from "./camera.js";
-import { pageWithId, state } from "./data.js";
+import { data, pageWithId, state } from "./data.js";
 import { byId } from "./dom.js";
 import { fitCanvas, setDark } from "./frame.js";
 import { listenToKeys } from "./keys.js";
@@ -20,4 +20,4 @@ restoreView();
 new ResizeObserver(fitCanvas).observe(byId("map"));
 
 // For tests, and for scripts that take pictures of a map.
-globalThis.antmap = { camera, labels: drawnLabels, state, centreOf: (id) => centreOf(pageWithId(id)) };
+globalThis.antmap = { camera, labels: drawnLabels, state, centreOf: (id) => centreOf(pageWithId(id)), idOf: (page) => data.id[page] };

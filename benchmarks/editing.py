@@ -1,0 +1,122 @@
+"""Edits in the served map, in Chromium without a GPU. They are made in a copy of the atlas.
+
+python benchmarks/editing.py time OUT               from the last press of each edit until it is saved and drawn
+python benchmarks/editing.py pictures OUT FOLDER    the pictures of the guide
+"""
+
+import io
+import shutil
+import statistics
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from interactive import QUIET
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+import antmap
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from map_driver import NEXT_FRAME, choose_topic, loop_around, press_button, saved_edit, spot, trace
+from samples import running_server
+
+ROUNDS = 5
+PAUSE_MILLISECONDS = 1000  # between edits, so that each meets the drawing of the last one's files under way
+STOPWATCH = """() => {
+  let pressed;
+  for (const type of ["pointerup", "keydown"]) addEventListener(type, (event) => (pressed = event.timeStamp), true);
+  const notice = document.getElementById("notice");
+  new MutationObserver(() => {
+    if (notice.className === "busy") window.milliseconds = null;
+    // A timer that is set within a frame runs when that frame has been drawn.
+    else requestAnimationFrame(() => setTimeout(() => (window.milliseconds ??= performance.now() - pressed)));
+  }).observe(notice, { childList: true });
+}"""
+
+
+@contextmanager
+def editable_map(out: str, width: int, height: int) -> Iterator[Page]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as copy, sync_playwright() as playwright:
+        shutil.copytree(out, copy, dirs_exist_ok=True)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET.split())
+        with running_server(copy, "--edit") as url:
+            page = browser.new_page(viewport={"width": width, "height": height})
+            page.goto(url)
+            yield page
+
+
+def lasso(page: Page, id: str, radius: float) -> None:
+    page.click("#lasso")
+    trace(page, loop_around(spot(page, id), radius))
+
+
+def time_edits(out: str) -> None:
+    topics = antmap.load(out).topics
+    times = defaultdict(list)
+    with editable_map(out, 1600, 900) as page:
+        page.evaluate(STOPWATCH)
+
+        def note(name: str) -> None:
+            said = saved_edit(page)
+            assert page.locator("#notice.done").count(), said
+            times[name].append(page.wait_for_function("window.milliseconds").json_value())
+            page.wait_for_timeout(PAUSE_MILLISECONDS)
+
+        def note_and_undo(name: str) -> None:
+            note(name)
+            page.click("#undo")
+            note(f"undo of {name}")
+            page.keyboard.type("0")
+
+        for topic, other in zip(topics[:ROUNDS], topics[1:], strict=False):
+            choose_topic(page, topic.name)
+            page.keyboard.type("rMine\n")
+            note_and_undo("rename")
+            lasso(page, topic.typical_pages[0], 20)
+            page.keyboard.type(f"m{other.number}\n")
+            note_and_undo("move")
+            lasso(page, topic.typical_pages[0], 20)
+            page.keyboard.type("mA topic of mine\n")
+            note_and_undo("move to a new topic")
+            choose_topic(page, topic.name)
+            page.keyboard.type(f"m{other.number}\n")
+            note_and_undo("merge")
+            choose_topic(page, topic.name)
+            page.keyboard.type("s\n")
+            note_and_undo("split")
+            lasso(page, topic.typical_pages[0], 20)
+            press_button(page, "Remove")
+            press_button(page, "Remove")
+            note_and_undo("remove")
+    for name, values in times.items():
+        print(f"{name}: median {statistics.median(values):.0f} ms, slowest {max(values):.0f} ms")
+
+
+def take_pictures(out: str, folder: str) -> None:
+    first, second = sorted(antmap.load(out).topics, key=lambda topic: -topic.pages)[:2]
+    with editable_map(out, 1100, 640) as page:
+
+        def take(name: str) -> None:
+            page.evaluate(NEXT_FRAME)
+            picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+            picture.quantize(dither=Image.Dither.NONE).save(Path(folder, f"edit-{name}.png"), optimize=True)
+
+        lasso(page, first.typical_pages[0], 34)
+        page.click("#fit")
+        carried = page.evaluate("antmap.idOf(antmap.state.listed[0])")
+        trace(page, [spot(page, carried), spot(page, second.typical_pages[0])], lifts=False)
+        take("drag")
+        page.mouse.up()
+        saved_edit(page)
+        take("followers")
+        choose_topic(page, first.name)
+        press_button(page, "Merge")
+        take("merge")
+
+
+if __name__ == "__main__":
+    {"time": time_edits, "pictures": take_pictures}[sys.argv[1]](*sys.argv[2:])
