@@ -77,15 +77,15 @@ def _check_pages(snapshot: Snapshot, database: sqlite3.Connection) -> None:
         raise ValueError("its index does not have a row for each page")
 
 
-def write_changes(database: sqlite3.Connection, state: State, folder: Path) -> None:
+def write_changes(database: sqlite3.Connection, state: State, folder: Path, stored: State | None = None) -> None:
     """Write a state into a database that holds one which it comes from, or a new state into an empty one.
 
-    The file is to lie in `folder`.
+    The file is to lie in `folder`. `stored` is the state that the database holds, if that is at hand.
     """
     sources = [source.stored_in(folder) for source in state.sources]
     changed = state.assigned()
     if "pages" in changed:
-        write_pages(database, state.pages, state.texts)
+        write_pages(database, state.pages, state.texts, stored.pages if stored else None)
     write_records(database, "sources", sources)
     for name, value in changed.items():
         if name in _RECORDS:

@@ -177,7 +177,7 @@ class _Writer:
             return
         recorder = undo.Recorder(database, self._folder)
         changes = self._stored_changes
-        for state in states:
-            write_changes(database, state, self._folder)
+        for before, state in zip([None, *states], states, strict=False):
+            write_changes(database, state, self._folder, before)
             recorder.end_step(is_change=len(state.history) > changes)
             changes = len(state.history)

@@ -85,7 +85,7 @@ class LiveTimeline(Timeline):
     def advance(self, state: State) -> None:
         if state is not self.state:
             with self._origin() as origin:
-                write_folder(self._file.parent, [state], origin, None, overwrite=False)
+                write_folder(self._file.parent, [self.state, state], origin, None, overwrite=False)
             self._read_file(state)
 
     def undo(self) -> Change | None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,17 +29,18 @@ def _rows(pages: Pages, chosen: Ints, types: dict[str, str]) -> Iterable[tuple[A
     return zip(*(encoded(some.values(name, ()), kind) for name, kind in types.items()), strict=True)
 
 
-def write_pages(database: sqlite3.Connection, pages: Pages, texts: Texts) -> None:
-    """Delete, update and insert rows, so that the tables hold these pages."""
+def write_pages(database: sqlite3.Connection, pages: Pages, texts: Texts, stored: Pages | None = None) -> None:
+    """Delete, update and insert rows, so that the tables hold these pages. Knowing the `stored` ones saves reading."""
+    stored = Pages.deferred(partial(read_column, database)) if stored is None else stored
     types = column_types(database, "page_data")
     assigned = pages.assigned()
     if assigned:
-        stored_keys = read_column(database, "key")
+        stored_keys = stored.key
         _, staying, stored_rows = np.intersect1d(pages.key, stored_keys, assume_unique=True, return_indices=True)
         is_changed = np.zeros(len(staying), bool)
         changed_types = {}
         for name in types if "key" in assigned else assigned:
-            differs = getattr(pages, name)[staying] != read_column(database, name)[stored_rows]
+            differs = getattr(pages, name)[staying] != getattr(stored, name)[stored_rows]
             if differs.any():
                 is_changed |= differs
                 changed_types[name] = types[name]
