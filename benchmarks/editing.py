@@ -4,7 +4,6 @@ python benchmarks/editing.py time OUT               from the last press of each 
 python benchmarks/editing.py pictures OUT FOLDER    the pictures of the guide
 """
 
-import io
 import shutil
 import statistics
 import sys
@@ -15,7 +14,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from interactive import QUIET
-from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 import antmap
@@ -31,9 +29,10 @@ STOPWATCH = """() => {
   for (const type of ["pointerup", "keydown"]) addEventListener(type, (event) => (pressed = event.timeStamp), true);
   const notice = document.getElementById("notice");
   new MutationObserver(() => {
-    if (notice.className === "busy") window.milliseconds = null;
+    const moment = notice.className === "busy" ? "preview" : "saved";
+    if (moment === "preview") window.taken = {};
     // A timer that is set within a frame runs when that frame has been drawn.
-    else requestAnimationFrame(() => setTimeout(() => (window.milliseconds ??= performance.now() - pressed)));
+    requestAnimationFrame(() => setTimeout(() => (taken[moment] ??= performance.now() - pressed)));
   }).observe(notice, { childList: true });
 }"""
 
@@ -63,7 +62,7 @@ def time_edits(out: str) -> None:
         def note(name: str) -> None:
             said = saved_edit(page)
             assert page.locator("#notice.done").count(), said
-            times[name].append(page.wait_for_function("window.milliseconds").json_value())
+            times[name].append(page.wait_for_function("() => taken.saved && taken").json_value())
             page.wait_for_timeout(PAUSE_MILLISECONDS)
 
         def note_and_undo(name: str) -> None:
@@ -92,8 +91,12 @@ def time_edits(out: str) -> None:
             press_button(page, "Remove")
             press_button(page, "Remove")
             note_and_undo("remove")
-    for name, values in times.items():
-        print(f"{name}: median {statistics.median(values):.0f} ms, slowest {max(values):.0f} ms")
+    for name, taken in times.items():
+        saved, previews = ([one[moment] for one in taken] for moment in ("saved", "preview"))
+        print(
+            f"{name}: saved and drawn in {statistics.median(saved):.0f} ms, at worst {max(saved):.0f};",
+            f"the first frame after the press came in {statistics.median(previews):.0f} ms",
+        )
 
 
 def take_pictures(out: str, folder: str) -> None:
@@ -102,8 +105,7 @@ def take_pictures(out: str, folder: str) -> None:
 
         def take(name: str) -> None:
             page.evaluate(NEXT_FRAME)
-            picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-            picture.quantize(dither=Image.Dither.NONE).save(Path(folder, f"edit-{name}.png"), optimize=True)
+            page.screenshot(path=Path(folder, f"edit-{name}.png"))
 
         lasso(page, first.typical_pages[0], 34)
         page.click("#fit")

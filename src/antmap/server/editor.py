@@ -95,8 +95,12 @@ class Editor:
         }
 
     def _standing(self) -> dict[str, Any]:
-        history = self._timeline.state.history
-        return {"version": self._timeline.version, "lastChange": history[-1].summary if history else None}
+        state = self._timeline.state
+        return {
+            "version": self._timeline.version,
+            "lastChange": state.history[-1].summary if state.history else None,
+            "gaps": [gap.name for gap in state.gaps],
+        }
 
     def finish(self) -> None:
         """Wait until the drawn files are those of the last edit."""

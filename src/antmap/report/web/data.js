@@ -41,6 +41,7 @@ export const state = {
   found: null, // the answer to the query; see search.js
   selection: null, // see selections.js
   listed: null, // the pages that both the query and the selection leave, which are lit on the map
+  destination: null, // the region over which pages are being carried, which is lit too
   box: null, // the rectangle that is being dragged
 };
 

@@ -1,8 +1,9 @@
 // The edits. Each works on a subject: some `pages`, and the `region` if they are all of one.
-import { data, regionOf, state } from "./data.js";
+import { data, pagesOf, regionOf, state } from "./data.js";
 import { byId, counted, element } from "./dom.js";
 import { askFor, askName, askTopic, numberOf } from "./edit-dialogs.js";
-import { sendEdit } from "./edit-status.js";
+import { preview, sendEdit } from "./edit-status.js";
+import { theme } from "./land.js";
 import { pickedSelection, regionSelection } from "./selections.js";
 
 const regionWith = (number) => data.regions.find((region) => numberOf(region) === number);
@@ -25,6 +26,7 @@ function offerFollowers(followers, topic) {
 
 /** `target` is `{ to: number }` or `{ new: name }`. */
 export function movePages(pages, target) {
+  preview(pages, regionWith(target.to)?.colour ?? theme.accent);
   sendEdit("move", { pages, ...target }, `Moving ${counted(pages.length, "page")}…`, (answer) => {
     const topic = regionWith(answer.topic);
     const text = `Moved ${counted(answer.moved, "page")} to “${topic.name}”.`;
@@ -73,26 +75,29 @@ function split({ region }) {
   );
 }
 
-function merge({ region }) {
+function merge({ pages, region }) {
   const fits = (other) => other !== region && other !== region.parent && other.parent !== region;
-  askTopic({ heading: `Merge “${region.name}” with`, near: region.parent, fits }, (other) =>
+  askTopic({ heading: `Merge “${region.name}” with`, near: region.parent, fits }, (other) => {
+    const [kept] = data.regions.filter((one) => one === region || one === other); // the lowest number
+    preview([...pages, ...pagesOf(other)], kept.colour);
     sendEdit("merge", { topics: [region, other].map(numberOf) }, "Merging…", ({ topic }) => {
       choose(regionSelection(regionWith(topic)));
       return `Merged into “${regionWith(topic).name}”.`;
-    }),
-  );
+    });
+  });
 }
 
 function remove({ pages, region }) {
   const count = counted(pages.length, "page");
   const heading = region ? `Remove “${region.name}” and its ${count}?` : `Remove ${count}?`;
   const note = "A removed page does not come back when its source is added again. Undo brings it back.";
-  askFor({ heading, note, verb: "Remove" }, () =>
+  askFor({ heading, note, verb: "Remove" }, () => {
+    preview(pages, theme.shallows);
     sendEdit("remove", region ? { topic: numberOf(region) } : { pages }, `Removing ${count}…`, ({ removed }) => {
       if (region) choose(null);
       return `Removed ${counted(removed, "page")}.`;
-    }),
-  );
+    });
+  });
 }
 
 export function undo() {

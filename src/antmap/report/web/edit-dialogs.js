@@ -57,12 +57,6 @@ function regionChoice(region, typed, onclick) {
   return line;
 }
 
-function newTopicChoice(typed, onclick) {
-  const line = entry(typed ? `New topic “${typed}”` : "New topic…", "", undefined, onclick);
-  line.classList.add("new");
-  return line;
-}
-
 /** The answer is a region for which `fits` holds. With `onNew`, a name that is typed may also start a new topic. */
 export function askTopic({ heading, near, fits, onNew }, onAnswer) {
   const placeholder = onNew ? "Find a topic, or name a new one" : "Find a topic";
@@ -79,9 +73,17 @@ export function askTopic({ heading, near, fits, onNew }, onAnswer) {
     const choose = (region) => closing(() => onAnswer(region));
     const regions = matchingRegions(typed, near).filter(fits);
     const lines = regions.map((region) => regionChoice(region, typed, choose(region)));
-    if (onNew && !topics.some((topic) => fold(topic.name) === fold(typed))) {
+    // Categories without a page are not on the map, and come back to it by their name.
+    const gaps = onNew ? data.editing.gaps.filter((name) => fold(name).includes(fold(typed))) : [];
+    const fill = (name) => closing(() => onNew(name));
+    lines.push(...gaps.map((name) => entry(name, "", 0, fill(name))));
+    if (onNew && ![...topics.map((topic) => topic.name), ...gaps].map(fold).includes(fold(typed))) {
       const create = closing(() => (typed ? onNew(typed) : askName("New topic", "", "Create", onNew)));
-      lines.splice(typed ? lines.length : 0, 0, newTopicChoice(typed, create));
+      lines.splice(
+        typed ? lines.length : 0,
+        0,
+        entry(typed ? `New topic “${typed}”` : "New topic…", "", undefined, create),
+      );
     }
     for (const line of lines) line.type = "button"; // or it would submit the form
     list.classList.toggle("typed", typed !== "");

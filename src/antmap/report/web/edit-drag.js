@@ -1,8 +1,9 @@
 // Carrying pages to a topic: to its land, to its line in a list, or to the open sea for a new one.
-import { regionOf } from "./data.js";
+import { regionOf, state } from "./data.js";
 import { byId, counted, element, entry } from "./dom.js";
 import { isIn, movePages, moveToNewTopic } from "./edit-commands.js";
 import { numberOf } from "./edit-dialogs.js";
+import { repaint } from "./frame.js";
 import { pageNear } from "./pointers.js";
 
 const COAST_PIXELS = 14; // nearer than this to land is not yet the open sea
@@ -36,7 +37,11 @@ function showCargo(point, pages, region) {
   cargoLabel.style.top = `${Math.max(top + point[1] - 64, 0)}px`; // above a finger
 }
 
-function markLines(region) {
+/** The land and the lines of the place where the pages would go. */
+function markDestination(region) {
+  if (region === state.destination) return;
+  state.destination = region;
+  repaint();
   for (const line of document.querySelectorAll(".entry")) line.classList.toggle("target", line.region === region);
 }
 
@@ -46,7 +51,7 @@ export function dragGesture(start, pages) {
   const cancel = () => {
     cargoLabel.hidden = true;
     document.body.classList.remove("carrying");
-    markLines(null);
+    markDestination(null);
   };
   document.body.classList.add("carrying");
   showCargo(start, pages, null);
@@ -55,7 +60,7 @@ export function dragGesture(start, pages) {
     move(point) {
       region = destination(point, pages);
       showCargo(point, pages, region);
-      markLines(region);
+      markDestination(region);
     },
     end() {
       cancel();

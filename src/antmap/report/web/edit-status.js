@@ -1,7 +1,10 @@
 // Sending an edit to the server, and saying what came of it.
-import { data } from "./data.js";
+import { coloursOf } from "./colours.js";
+import { data, state } from "./data.js";
 import { byId, element, paragraph } from "./dom.js";
 import { applyPatch } from "./edit-patch.js";
+import { redraw, repaint } from "./frame.js";
+import { paintTiles } from "./land.js";
 
 const NOTICE_MILLISECONDS = 8000; // for one that needs no answer
 const STALE = 409;
@@ -33,6 +36,15 @@ export function markUndo() {
   undoButton.title = lastChange ? `Take back: ${lastChange} (Ctrl+Z)` : "Nothing to take back";
 }
 
+/** Until the server answers, show pages in the colour that they are about to get. */
+export function preview(pages, colour) {
+  if (state.colouring !== "Topic" || isSaving()) return;
+  const colours = coloursOf("Topic");
+  for (const page of pages) colours[page] = colour;
+  paintTiles(colours);
+  redraw();
+}
+
 async function post(route, fields) {
   const { token, version } = data.editing;
   try {
@@ -59,6 +71,7 @@ export async function sendEdit(route, fields, busyText, onDone) {
   document.body.classList.remove("saving");
   Object.assign(data.editing, answer.editing);
   markUndo();
+  if (!answer.patch) repaint(); // ends a preview
   if (answer.status === STALE) {
     applyPatch(answer.patch);
     tell("error", "The atlas was changed elsewhere, so your edit was not made. The map is now up to date.");

@@ -24,7 +24,7 @@ function write(pen, kind, lines, size, box) {
 let lit = { pages: null };
 
 function isLit(region) {
-  if (!state.listed) return true;
+  if (!state.listed || region === state.destination) return true;
   if (lit.pages !== state.listed) {
     const regions = [...new Set(state.listed.map(regionOf))];
     lit = { pages: state.listed, regions: new Set(regions.flatMap((one) => [one, one.parent])) };

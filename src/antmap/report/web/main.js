@@ -20,4 +20,10 @@ restoreView();
 new ResizeObserver(fitCanvas).observe(byId("map"));
 
 // For tests, and for scripts that take pictures of a map.
-globalThis.antmap = { camera, labels: drawnLabels, state, centreOf: (id) => centreOf(pageWithId(id)), idOf: (page) => data.id[page] };
+globalThis.antmap = {
+  camera,
+  labels: drawnLabels,
+  state,
+  centreOf: (id) => centreOf(pageWithId(id)),
+  idOf: (page) => data.id[page],
+};
