@@ -75,7 +75,7 @@ def name_topics(
     page_topics = state.pages.topic[originals]
     numbers, labels = np.unique(page_topics, return_inverse=True)
     name_siblings(np.arange(len(originals)), labels, [(number, NO_SUBTOPIC) for number in numbers.tolist()], [])
-    for parent in sorted({number for number, part in keys if part != NO_SUBTOPIC}):
+    for parent in sorted({number for number, part in keys if part != NO_SUBTOPIC} & set(numbers.tolist())):
         rows = np.flatnonzero(page_topics == parent)
         parts, labels = np.unique(state.pages.subtopic[originals[rows]], return_inverse=True)
         name_siblings(rows, labels, [(parent, part) for part in parts.tolist()], [topics[parent, NO_SUBTOPIC].name])
