@@ -161,16 +161,15 @@ def test_escape_gives_up_a_drag(visit, served):
 
 def test_followers_are_shown_and_move_with_one_press(visit, served):
     url, _, stored = served
-    twin = stored()
-    chosen = [page.id for page in twin.pages if page.topic == 0][:45]
-    followers = twin.move(chosen, new="Mine").followers
-    del twin
-    page = visit(url)
-    page.keyboard.type("0")
+    chosen = [page.id for page in stored().pages if page.topic == 1][:20]
+    page = visit(f"{url}/#topic=0")
+    page.keyboard.type("m1\n")
+    saved_edit(page)
+    followers = stored().move(chosen, new="Mine").followers
     page.click("#lasso")
     for id in chosen:
-        page.mouse.click(*spot(page, id))
         page.keyboard.type("0")
+        page.mouse.click(*spot(page, id))
     page.keyboard.type("mMine\n")
     assert "would now fit there" in saved_edit(page)
     assert selected(page) == followers
@@ -188,7 +187,7 @@ def test_a_patched_map_is_the_map_that_a_new_tab_gets(visit, served):
     page.goto(f"{url}/#topic=1")
     page.keyboard.press("Delete")
     page.keyboard.press("Enter")
-    saved_edit(page)
+    assert saved_edit(page) == "Removed 60 pages."
     views = []
     for tab in page, visit(url):
         tab.goto(f"{url}/#area=0_0_999_999&at=all")

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, FastAPI, HTTPException, Query, Request
+from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
@@ -134,12 +134,12 @@ def create_app(
         faults = "; ".join(map(_describe_fault, error.errors()[:5]))
         return JSONResponse({"detail": faults.encode(errors="replace").decode()}, 422)
 
-    if stored:
+    if isinstance(stored, Editor):
+        app.include_router(_atlas_routes(stored), dependencies=[Depends(stored.released_after)])
+        app.include_router(edit_routes(stored))
+    elif stored:
         app.include_router(_atlas_routes(stored))
-        if isinstance(stored, Editor):
-            app.include_router(edit_routes(stored))
-        else:
-            app.add_api_route("/", lambda: HTMLResponse(stored().map), include_in_schema=False)
+        app.add_api_route("/", lambda: HTMLResponse(stored().map), include_in_schema=False)
     else:
         app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
         app.add_exception_handler(404, lambda *_: JSONResponse({"detail": NO_ATLAS}, 404))

@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -102,8 +102,15 @@ class Editor:
             "gaps": [gap.name for gap in state.gaps],
         }
 
+    def released_after(self) -> Iterator[None]:
+        """For requests that may read a text. While the file is open, other writers must copy it."""
+        try:
+            yield
+        finally:
+            self._timeline.release()
+
     def finish(self) -> None:
         """Wait until the drawn files are those of the last edit."""
         with self._turn:
             self._timeline.release()
-            self._redrawer.wait()
+            self._redrawer.finish()

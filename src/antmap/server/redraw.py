@@ -39,8 +39,13 @@ class Redrawer:
     def stop(self) -> None:
         if self._process:
             self._process.kill()
-        self.wait()
+        self._wait()
 
-    def wait(self) -> None:
+    def finish(self) -> None:
+        self._wait()
+        self.start()  # a service manager's signal ends all of the server's processes at once
+        self._wait()
+
+    def _wait(self) -> None:
         if self._process:
             self._process.wait()

@@ -15,7 +15,7 @@ from antmap.store import undo
 from antmap.store.database import load_state
 from antmap.store.folder import undo_in_place, write_folder
 from antmap.store.queries import read_text
-from antmap.store.snapshot import Snapshot, is_same_version
+from antmap.store.snapshot import Snapshot, atlas_file, is_same_version
 from antmap.store.state import State
 from antmap.store.timeline import Timeline
 
@@ -100,7 +100,7 @@ class LiveTimeline(Timeline):
 
     @contextmanager
     def _origin(self) -> Iterator[Snapshot]:
-        with self._reader_turn, closing(Snapshot(self._file)) as snapshot:
+        with self._reader_turn, closing(Snapshot(atlas_file(self._file))) as snapshot:
             self.release()
             yield snapshot
 
@@ -121,5 +121,5 @@ class LiveTimeline(Timeline):
 
     def _read_text(self, key: int) -> str:
         with self._reader_turn:
-            self._reader = self._reader or Snapshot(self._file)
+            self._reader = self._reader or Snapshot(atlas_file(self._file))
             return read_text(self._reader, key)

@@ -41,10 +41,12 @@ export const state = {
   found: null, // the answer to the query; see search.js
   selection: null, // see selections.js
   listed: null, // the pages that both the query and the selection leave, which are lit on the map
-  destination: null, // the region over which pages are being carried, which is lit too
+  destination: null, // the region over which pages are being carried
   box: null, // the rectangle that is being dragged
 };
 
+/** The region that pages are about to go to, if any. It is lit beside them. */
+export const litDestination = () => state.destination ?? state.selection?.followsTo;
 export const pageAt = (x, y) => (x >= 0 && y >= 0 && x < columns && y < rows ? cells[y * columns + x] : -1);
 export const regionOf = (page) => data.regions[data.region[page]];
 export const decode = (column, page) => column.values[column.codes[page] ?? 0];

@@ -1,4 +1,5 @@
 // The edits. Each works on a subject: some `pages`, and the `region` if they are all of one.
+import { writeAddress } from "./address.js";
 import { data, pagesOf, regionOf, state } from "./data.js";
 import { byId, counted, element } from "./dom.js";
 import { askFor, askName, askTopic, numberOf } from "./edit-dialogs.js";
@@ -22,6 +23,7 @@ function offerFollowers(followers, topic) {
   Object.assign(state, { found: null, query: "" });
   byId("search").value = "";
   choose(selection);
+  writeAddress(true); // Back returns to what was listed
 }
 
 /** `target` is `{ to: number }` or `{ new: name }`. */

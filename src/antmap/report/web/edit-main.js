@@ -58,7 +58,6 @@ function pressEditKey(event) {
   if (!event.repeat) unlessSaving(run)();
 }
 
-document.body.classList.add("editing");
 byId("guide").textContent = GUIDE;
 byId("menu").before(undoButton);
 byId("select").after(lassoButton);

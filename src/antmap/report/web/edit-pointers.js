@@ -1,6 +1,6 @@
 // Which presses on the map are edits. Those are kept from pointers.js, which would move the map.
 // A gesture has `move(point)`, `end()` and `cancel()`.
-import { state } from "./data.js";
+import { fromData, state } from "./data.js";
 import { byId } from "./dom.js";
 import { dragGesture } from "./edit-drag.js";
 import { isLassoOn, isPicked, lassoGesture, togglePicked } from "./edit-lasso.js";
@@ -45,8 +45,8 @@ function pressDown(event) {
   if (isLassoOn() || event.altKey) editPress = { start, begin: () => lassoGesture(start, event.shiftKey) };
   else if (page >= 0 && !event.shiftKey && !isSelecting()) {
     const chosen = chosenWith(page);
-    const begin = () =>
-      dragGesture(start, chosen ?? (state.found && state.listed.includes(page) ? state.listed : [page]));
+    const isHit = state.found && state.listed.includes(page);
+    const begin = () => dragGesture(start, chosen ?? (isHit ? state.listed : [page]));
     const lift = () => {
       showTip(-1);
       editPress.gesture ??= begin();
@@ -88,6 +88,7 @@ function pressClick(event) {
 }
 
 export function listenToGestures() {
+  fromData(cancelGesture); // its pages may have other numbers now
   const listeners = {
     pointerdown: pressDown,
     pointermove: pressMove,

@@ -1,6 +1,6 @@
 // Writing on the map: the names of topics from afar, then those of subtopics, then titles.
 import { camera, eachPageIn, screenX, screenY, wholeScale } from "./camera.js";
-import { regionOf, state, titleOf } from "./data.js";
+import { litDestination, regionOf, state, titleOf } from "./data.js";
 import { opacities, theme } from "./land.js";
 import { LINE_HEIGHT, namesInView } from "./names.js";
 import { breakableWords, fontOf, textWidth, wrap } from "./wrap.js";
@@ -24,7 +24,7 @@ function write(pen, kind, lines, size, box) {
 let lit = { pages: null };
 
 function isLit(region) {
-  if (!state.listed || region === state.destination) return true;
+  if (!state.listed || region === litDestination()) return true;
   if (lit.pages !== state.listed) {
     const regions = [...new Set(state.listed.map(regionOf))];
     lit = { pages: state.listed, regions: new Set(regions.flatMap((one) => [one, one.parent])) };

@@ -1,6 +1,18 @@
 // Drawing the pages. They are one bitmap with a pixel a cell, so a frame costs the same for any number of them.
 import { camera, cellX, cellY, centreOf, eachPageIn, screenX, screenY } from "./camera.js";
-import { allPages, columns, data, fromData, linked, pageAt, pagesOf, regionOf, rows, state } from "./data.js";
+import {
+  allPages,
+  columns,
+  data,
+  fromData,
+  linked,
+  litDestination,
+  pageAt,
+  pagesOf,
+  regionOf,
+  rows,
+  state,
+} from "./data.js";
 import { element } from "./dom.js";
 
 const tiles = element("canvas", {});
@@ -42,7 +54,7 @@ export function paintTiles(colours) {
   opacities = new Uint8Array(allPages.length).fill(state.listed ? 40 : 255);
   for (const page of state.selection?.pages ?? []) opacities[page] = 120;
   for (const page of state.listed ?? []) opacities[page] = 255;
-  for (const page of state.destination ? pagesOf(state.destination) : []) opacities[page] = 255;
+  for (const page of litDestination() ? pagesOf(litDestination()) : []) opacities[page] = 255;
   const image = new ImageData(columns, rows);
   const pixels = new DataView(image.data.buffer);
   for (const page of allPages) {
