@@ -1,9 +1,10 @@
 """Edits in the served map, in Chromium without a GPU. They are made in a copy of the atlas.
 
-python benchmarks/editing.py time OUT               from the last press of each edit until it is saved and drawn
-python benchmarks/editing.py pictures OUT FOLDER    the pictures of the guide
+python benchmarks/editing.py time OUT                       from the last press of each edit until it is saved and drawn
+python benchmarks/editing.py pictures OUT FOLDER FROM TO    the guide's pictures, of a move between two topics
 """
 
+import io
 import shutil
 import statistics
 import sys
@@ -11,12 +12,15 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
-from interactive import QUIET
+from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 import antmap
+from antmap.records.topics import find_topic
+from interactive import QUIET
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from map_driver import NEXT_FRAME, choose_topic, loop_around, press_button, saved_edit, spot, trace
@@ -71,7 +75,7 @@ def time_edits(out: str) -> None:
             note(f"undo of {name}")
             page.keyboard.type("0")
 
-        for topic, other in zip(topics[:ROUNDS], topics[1:], strict=False):
+        for topic, other in pairwise(topics[: ROUNDS + 1]):
             choose_topic(page, topic.name)
             page.keyboard.type("rMine\n")
             note_and_undo("rename")
@@ -99,15 +103,16 @@ def time_edits(out: str) -> None:
         )
 
 
-def take_pictures(out: str, folder: str) -> None:
-    first, second = sorted(antmap.load(out).topics, key=lambda topic: -topic.pages)[:2]
-    with editable_map(out, 1100, 640) as page:
+def take_pictures(out: str, folder: str, source: str, target: str) -> None:
+    first, second = (find_topic(antmap.load(out).topics, topic) for topic in (source, target))
+    with editable_map(out, 1280, 680) as page:
 
         def take(name: str) -> None:
             page.evaluate(NEXT_FRAME)
-            page.screenshot(path=Path(folder, f"edit-{name}.png"))
+            picture = Image.open(io.BytesIO(page.screenshot())).quantize(method=Image.Quantize.FASTOCTREE)
+            picture.save(Path(folder, f"edit-{name}.png"), optimize=True)
 
-        lasso(page, first.typical_pages[0], 34)
+        lasso(page, first.typical_pages[0], 24)
         page.click("#fit")
         carried = page.evaluate("antmap.idOf(antmap.state.listed[0])")
         trace(page, [spot(page, carried), spot(page, second.typical_pages[0])], lifts=False)
@@ -115,9 +120,9 @@ def take_pictures(out: str, folder: str) -> None:
         page.mouse.up()
         saved_edit(page)
         take("followers")
+        page.click("#notice .close")
         choose_topic(page, first.name)
-        press_button(page, "Merge")
-        take("merge")
+        take("topic")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def test_edits_are_stored_as_those_of_the_methods_and_can_be_undone_anywhere(ope
         ("remove", {"pages": [7, 9]}, lambda: expected.remove([ids[7], ids[9]])),
         ("split", {"topic": "1", "into": 2}, lambda: expected.split(1, 2)),
         ("merge", {"topics": ["2", "3"]}, lambda: expected.merge(2, 3)),
-        ("remove", {"topic": "0"}, lambda: expected.remove(topic=0)),
+        ("remove", {"topics": ["0"]}, lambda: expected.remove(topic=0)),
     ]
     for route, fields, same_edit in edits:
         tab.edit(route, **fields)

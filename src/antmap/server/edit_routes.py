@@ -50,7 +50,7 @@ class Merge(EditRequest):
 
 class Remove(EditRequest):
     pages: list[NonNegativeInt] = []
-    topic: str | None = None
+    topics: list[str] = []
 
 
 def _ids(atlas: Atlas, pages: list[int]) -> list[str]:
@@ -110,7 +110,7 @@ def _write_routes(editor: Editor, token: str) -> APIRouter:
     @routes.post("/remove")
     def remove(request: Remove) -> JSONResponse:
         return answer(
-            request, lambda atlas: {"removed": len(atlas.remove(_ids(atlas, request.pages), topic=request.topic))}
+            request, lambda atlas: {"removed": len(atlas.remove(_ids(atlas, request.pages), topic=request.topics))}
         )
 
     @routes.post("/undo")

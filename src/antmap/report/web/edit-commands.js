@@ -95,7 +95,7 @@ function remove({ pages, region }) {
   const note = "A removed page does not come back when its source is added again. Undo brings it back.";
   askFor({ heading, note, verb: "Remove" }, () => {
     preview(pages, theme.shallows);
-    sendEdit("remove", region ? { topic: numberOf(region) } : { pages }, `Removing ${count}…`, ({ removed }) => {
+    sendEdit("remove", region ? { topics: [numberOf(region)] } : { pages }, `Removing ${count}…`, ({ removed }) => {
       if (region) choose(null);
       return `Removed ${counted(removed, "page")}.`;
     });
