@@ -53,7 +53,7 @@ def open_tab(monkeypatch):
 
 
 def contents(atlas):
-    return atlas.pages, atlas.topics, atlas.subtopics, atlas.history()
+    return atlas.pages, atlas.topics, atlas.subtopics, atlas.history(), atlas.state.revision
 
 
 def test_edits_are_stored_as_those_of_the_methods_and_can_be_undone_anywhere(open_tab, cli, tmp_path):
@@ -82,6 +82,7 @@ def test_edits_are_stored_as_those_of_the_methods_and_can_be_undone_anywhere(ope
             tab.edit("undo")
         expected.undo()
         assert contents(antmap.load("out")) == contents(expected)
+    assert antmap.load("out").state.steps == expected.state.steps  # by which `apply` reads older files
     assert "nothing to take back" in tab.send("undo").json()["detail"]
 
 

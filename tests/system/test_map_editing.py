@@ -148,6 +148,27 @@ def test_a_page_that_is_held_can_be_dropped_on_a_line_or_in_the_sea(visit, serve
     assert pinned(stored()) == {first: 1, second: 4}
 
 
+def test_pages_are_chosen_with_modifier_keys_or_by_a_search(visit, served):
+    url, topics, stored = served
+    page = visit(url)
+    first, second = (topic.typical_pages[0] for topic in topics[:2])
+    page.keyboard.down("Alt")
+    trace(page, loop_around(spot(page, first), 0.7 * page.evaluate("antmap.camera.scale")))
+    page.keyboard.up("Alt")
+    page.click("#fit")
+    page.keyboard.down("Control")
+    page.mouse.click(*spot(page, second))
+    page.keyboard.up("Control")
+    assert selected(page) == [first, second]
+    page.keyboard.press("Escape")
+    page.fill("#search", '"Page 7"')
+    page.locator("#matches").get_by_role("button", name="Move to").click()
+    hits = selected(page)
+    press_button(page, topics[2].name)
+    saved_edit(page)
+    assert pinned(stored()) == dict.fromkeys(hits, 2)
+
+
 def test_escape_gives_up_a_drag(visit, served):
     url, topics, _ = served
     page = visit(url)

@@ -40,7 +40,7 @@ def map_patch(old: State | None, new: State) -> dict[str, Any]:
     rows = np.flatnonzero(_differs(old, new, stays, _PATCHED_COLUMNS))
     changed = new.pages.take(rows)
     return {
-        "whole": places(new, layout),
+        "whole": places(new, layout) | {"revision": new.revision},
         "gone": np.flatnonzero(~stays).tolist(),
         "rows": rows.tolist(),
         "values": {name: spelled(changed, name) for name in CODED_COLUMNS} | words_and_similar(new, changed),

@@ -14,7 +14,7 @@ from antmap.common.file_lock import file_lock, writing_to
 from antmap.common.files import ATLAS_FILE, DRAWN_FILES
 from antmap.parallel import beside
 from antmap.store import undo
-from antmap.store.database import write_changes
+from antmap.store.database import load_state, write_changes
 from antmap.store.migrations import create_tables
 from antmap.store.ownership import Stored, check_writable, read_stored
 from antmap.store.snapshot import Snapshot
@@ -57,8 +57,8 @@ def write_folder(
             (folder / _TRACES).unlink(missing_ok=True)
 
 
-def undo_in_place(folder: Path, origin: Snapshot) -> bool:
-    """Take back the last change as a quick write, in a folder that is `locked`. False if that cannot be done."""
+def undo_in_place(folder: Path, origin: Snapshot, undone: State) -> bool:
+    """Go back from the stored state `undone` by a quick write, in a `locked` folder. False if that cannot be done."""
     stored = read_stored(folder)
     with _staging(folder):
         path = undo.rows_before(folder, stored.undo_token)
@@ -70,6 +70,7 @@ def undo_in_place(folder: Path, origin: Snapshot) -> bool:
             if database is None:
                 return False
             undo.restore_rows(database, step)
+            write_changes(database, load_state(origin).following(undone), folder)
             write_fact(database, "drawn", {})
             swap(folder, stored.own_files, database.commit, lambda: not database.in_transaction)
     return True

@@ -91,7 +91,7 @@ class LiveTimeline(Timeline):
     def undo(self) -> Change | None:
         history = self.state.history
         with self._origin() as origin:
-            if not undo_in_place(self._file.parent, origin):
+            if not undo_in_place(self._file.parent, origin, self.state):
                 earlier = Timeline(load_state(origin))
                 earlier.undo()
                 write_folder(self._file.parent, [earlier.state], earlier.state.origin, None, overwrite=False)
@@ -110,8 +110,9 @@ class LiveTimeline(Timeline):
             version = _version_of(snapshot)
             stored = load_state(snapshot)
             earlier = written or self.known(version)
-            # Any write may note anew where the sources lie, without a change of the version.
-            state = (earlier or stored).replace(origin=None, texts=Texts(self._read_text), sources=stored.sources)
+            # These change without the version: any write notes where the sources lie, and undo adds a step.
+            state = (earlier or stored).replace(sources=stored.sources, steps=stored.steps)
+            state = state.replace(origin=None, texts=Texts(self._read_text))
             state = _held(state, self.known(version) or self.known(self.version))
             self._status = snapshot.status
         self._known.pop(version, None)
