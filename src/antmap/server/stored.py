@@ -31,7 +31,12 @@ class StoredAtlas:
         self._file = atlas_file(out)
         self._lock = threading.Lock()
         self._stamp = self._read_stamp()
-        self._loaded = LoadedAtlas(load(self._file))
+        self._loaded = self._load()
+
+    def _load(self) -> LoadedAtlas:
+        loaded = LoadedAtlas(load(self._file))
+        assert loaded.pages  # read now, so that a damaged atlas stops the server as it starts
+        return loaded
 
     def _read_stamp(self) -> tuple[int, int] | None:
         status = self._file.stat() if self._file.exists() else None
@@ -40,6 +45,6 @@ class StoredAtlas:
     def __call__(self) -> LoadedAtlas:
         with self._lock:
             if (stamp := self._read_stamp()) not in (None, self._stamp):
-                self._loaded = LoadedAtlas(load(self._file))
+                self._loaded = self._load()
                 self._stamp = stamp
             return self._loaded
