@@ -23,6 +23,7 @@ def test_guide(guide, cli, site, tmp_path):
     site.routes["/"] = html("Home", "".join(f'<a href="{path}">page</a> ' for path in site.routes))
     files = {f"site/{row['id']}.txt": row["text"] for row in rows}
     files["export.csv"] = "Text,Visits\n" + "".join(f"{row['text']},{n}\n" for n, row in enumerate(rows))
+    files["categories.csv"] = "name,examples\nDairy,goats/1.txt\nAstronomy,stars/1.txt; stars/2.txt\nCareers,\n"
     captures = [
         record(f"https://farm.example/{row['id']}", response(html("", row["text"]))) for row in subject_rows(12, seed=1)
     ]

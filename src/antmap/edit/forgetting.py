@@ -1,6 +1,7 @@
 """Taking pages out of an atlas, with every word that only they had."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
@@ -41,13 +42,13 @@ def without_pages(state: State, leaving: Ints) -> tuple[State, Outdated]:
 
 def _without_unused_words(index: Index) -> Index:
     is_used = document_frequencies(index.counts) > 0
-    used = np.flatnonzero(is_used).tolist()
+    used = is_used.tolist()
     columns = (np.cumsum(is_used) - 1).astype(np.int32)[index.counts.indices]
     structure = index.structure
     return index.replace(
-        vocabulary=[index.vocabulary[term] for term in used],
-        spellings=[index.spellings[term] for term in used],
-        counts=sparse.csr_array((index.counts.data, columns, index.counts.indptr), (index.counts.shape[0], len(used))),
+        vocabulary=list(compress(index.vocabulary, used)),
+        spellings=list(compress(index.spellings, used)),
+        counts=sparse.csr_array((index.counts.data, columns, index.counts.indptr), (index.counts.shape[0], sum(used))),
         is_plain_word=index.is_plain_word[is_used],
         links=index.links.without_unused_texts(),
         structure=replace(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def is_nameable(index: Index, page_languages: Objects, stored_stop_words: Mappin
     # Pages in every language quote English.
     empty = FILLER.union(NAVIGATION, stop_words("en"), *(stored_stop_words[language] for language in main))
     is_shared = (document_frequencies(index.counts) > (pages > _FEW_PAGES)) & index.is_plain_word
-    words = [index.spellings[term] for term in np.flatnonzero(is_shared).tolist()]
+    words = compress(index.spellings, is_shared.tolist())
     is_shared[is_shared] = [
         len(word) > 1 and word.lower() not in empty and not _NO_NAME.fullmatch(word) for word in words
     ]

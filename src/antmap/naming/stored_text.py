@@ -1,5 +1,7 @@
 """Running text for names, from what an atlas keeps of its pages."""
 
+from itertools import repeat
+
 import numpy as np
 
 from antmap.common.arrays import Ints
@@ -31,5 +33,5 @@ class StoredText:
         terms = find_terms(words, state.pages.language[pages].tolist(), rules)
         # NO_TERM, which is -1, picks the last entry.
         known = state.index.term_numbers
-        numbers = np.array([*(known.get(term, NO_TERM) for term in terms.vocabulary), NO_TERM], np.int32)
+        numbers = np.array([*map(known.get, terms.vocabulary, repeat(NO_TERM)), NO_TERM], np.int32)
         return Terms(words, state.index.vocabulary, numbers[terms.table], terms.page_languages)

@@ -20,7 +20,7 @@ PAGE_ARRAYS = (
     *("vectors", "encoded", "is_fitted"),
 )
 # What takes seconds to work out on a large pile, and so is kept for as long as these fields are.
-_DERIVED = {"edges": ("links", "addresses"), "term_numbers": ("vocabulary",), "_remembered": ("counts",)}
+_DERIVED = {"edges": ("links", "addresses"), "term_numbers": ("vocabulary",)}
 
 
 def _leaders(groups: Ints, is_leader: Bools) -> Ints:
@@ -79,6 +79,8 @@ class Index(Lazy):
         for name, sources in _DERIVED.items():
             if name in self.__dict__ and changes.keys().isdisjoint(sources):
                 index.__dict__[name] = self.__dict__[name]
+        if "counts" not in changes:
+            index.__dict__["_remembered"] = self._remembered
         return index
 
     def take(self, pages: Ints) -> "Index":

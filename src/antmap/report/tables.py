@@ -61,5 +61,5 @@ def _table_of(records: Sequence[object], names: Sequence[str]) -> dict[str, list
 def write_tables(state: State, folder: Path) -> None:
     write_csv(folder / "pages.csv", page_sheet(state))
     revisions = {"revision": [state.revision] * len(state.topics)}
-    write_csv(folder / "topics.csv", _table_of(state.topics, TOPIC_COLUMNS) | revisions)
+    write_csv(folder / "topics.csv", _table_of(state.topics, (*TOPIC_COLUMNS, "description")) | revisions)
     write_csv(folder / "skipped.csv", _table_of(state.skipped, SKIP_COLUMNS))

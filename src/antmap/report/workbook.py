@@ -138,8 +138,8 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
         book.set_properties({"author": "antmap", "title": "Content audit"})
         writer = _Writer(book, [topic.name for topic in (*state.main_topics, *state.gaps)])
         summary = book.add_worksheet("Summary")
-        topic_rows = ((*_topic_row(topic), state.revision) for topic in state.topics)
-        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside", "revision"), topic_rows)
+        topic_rows = ((*_topic_row(topic), topic.description, state.revision) for topic in state.topics)
+        writer.table("Topics", (*_TOPIC_COLUMNS, "share_inside", "description", "revision"), topic_rows)
         table = page_sheet(state, ("links_in", "links_out", "excerpt"))
         table["id"] = [_Link(id, links[id]) for id in table["id"]]
         writer.table("Pages", list(table), zip(*table.values(), strict=True))
