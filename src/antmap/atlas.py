@@ -42,7 +42,7 @@ from antmap.records.history import Change
 from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Moved, Prediction
 from antmap.records.pages import PlacedPage
 from antmap.records.texts import how_to_get_text
-from antmap.records.topics import Topic
+from antmap.records.topics import Topic, Topics, as_topics
 from antmap.search.searcher import Hit, Searcher
 from antmap.sources.categories import Categories, as_categories
 from antmap.sources.given import ObjectSource
@@ -254,13 +254,10 @@ class Atlas:
         self._timeline.advance(state)
         return Records(deepcopy(part) for part in state.topics if part.key in keys)
 
-    def remove(self, ids: str | Iterable[str] = (), *, topic: int | str | Iterable[int | str] = ()) -> list[str]:
+    def remove(self, ids: str | Iterable[str] = (), *, topic: Topics = ()) -> list[str]:
         """Remove pages, or all pages of a topic or of several, and return their ids. `add` does not bring them back."""
-        topics = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
         with threads(self._jobs):
-            self._timeline.advance(
-                remove(self.state, list(as_strings(ids)), [one for one in topics if one is not None])
-            )
+            self._timeline.advance(remove(self.state, list(as_strings(ids)), as_topics(topic)))
         return list(self.state.history[-1].removed)
 
     def rename(self, topic: int | str, name: str) -> None:
@@ -318,11 +315,42 @@ class Atlas:
             self._timeline.save(folder, draw_files, overwrite)
         self._last_views = self._views  # drops those of an old state, which would hold its file open
 
-    def export(self, file: AnyPath, *, overwrite: bool = False) -> None:
-        """Write the audit workbook (.xlsx), or the exact rows of the pages (.jsonl, .parquet)."""
-        from antmap.report.export import export
+    def export(
+        self,
+        file: AnyPath,
+        *,
+        text: bool = False,
+        topic: Topics = (),
+        without_topic: Topics = (),
+        no_copies: bool = False,
+        sample: int | None = None,
+        seed: int = 0,
+        colour_by: str | None = None,
+        size: str | None = None,
+        overwrite: bool = False,
+        progress: Progress = silent,
+    ) -> int:
+        """Write the audit workbook (.xlsx), the pages' rows (.jsonl, .parquet) or a figure (.svg, .pdf, .png).
 
-        export(self.state, Path(file).expanduser(), overwrite)
+        Returns the number of pages in it.
+
+        text: whether each row has its page's stored text.
+        topic, without_topic, no_copies: which pages get a row.
+        sample, seed: so many of those, in equal shares from the topics and spread over each.
+        colour_by, size: of a figure, such as "year" and "180x120mm".
+        """
+        from antmap.report.export import ExportOptions, export
+        from antmap.report.selection import Selection
+
+        selection = Selection(
+            topics=as_topics(topic),
+            without_topics=as_topics(without_topic),
+            no_copies=no_copies,
+            sample=sample,
+            seed=seed,
+        )
+        options = ExportOptions(text=text, selection=selection, colour_by=colour_by, size=size)
+        return export(self.state, Path(file).expanduser(), options, overwrite, progress)
 
 
 def _as_pile(pages: object, columns: Columns | None, source: str | None) -> Pile:

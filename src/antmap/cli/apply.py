@@ -3,6 +3,7 @@
 import click
 
 from antmap.cli import options
+from antmap.cli.progress import progress_bars
 from antmap.cli.terminal import show, show_table
 from antmap.common.wording import counted
 
@@ -18,7 +19,7 @@ def apply(out: str, file: str) -> None:
     """
     from antmap.atlas import editing
 
-    with editing(out) as atlas:
+    with progress_bars("Applying"), editing(out) as atlas:
         applied = atlas.apply(file)
     for renaming in applied.renamed:
         show(f"Topic {renaming.topic} is now {renaming.name} (was {renaming.old_name}).")

@@ -9,8 +9,9 @@ import click
 
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings
+from antmap.cli.progress import progress_bars
 from antmap.cli.sources import file_options, open_pile, source_options
-from antmap.cli.terminal import progress_bars, say, show_json_line
+from antmap.cli.terminal import say, show_json_line
 from antmap.common.settings import METHODS
 
 if TYPE_CHECKING:

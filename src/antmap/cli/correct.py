@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from antmap.cli import options
+from antmap.cli.progress import progress_bars
 from antmap.cli.terminal import show, show_table
 from antmap.common.wording import counted
 
@@ -27,7 +28,7 @@ def move(out: str, ids: tuple[str, ...], to: str | None, new: str | None, with_f
     """Put pages in another topic, for good. The atlas learns from it, and lists the pages that would follow."""
     from antmap.atlas import editing
 
-    with editing(out) as atlas:
+    with progress_bars("Moving"), editing(out) as atlas:
         changes = len(atlas.state.history)
         done = atlas.move(ids, to, new=new, with_followers=with_followers)
     if as_json:
@@ -62,7 +63,7 @@ def split(out: str, topic: str, into: int | None) -> None:
     from antmap.atlas import editing
     from antmap.cli.summary import show_topics
 
-    with editing(out) as atlas:
+    with progress_bars("Splitting"), editing(out) as atlas:
         parts = atlas.split(topic, into)
     show_topics(parts)
 
@@ -74,7 +75,7 @@ def merge(out: str, topics: tuple[str, ...]) -> None:
     """Join topics or subtopics under the lowest of their numbers."""
     from antmap.atlas import editing
 
-    with editing(out) as atlas:
+    with progress_bars("Merging"), editing(out) as atlas:
         merged = atlas.merge(*topics)
     show(f"Topic {merged.number} is now {merged.name}, with {counted(merged.pages, 'page')}.")
 
@@ -87,7 +88,7 @@ def rename(out: str, topic: str, name: str) -> None:
     """Name a topic, such as 3, or a subtopic, such as 3.1."""
     from antmap.atlas import editing
 
-    with editing(out) as atlas:
+    with progress_bars("Renaming"), editing(out) as atlas:
         atlas.rename(topic, name)
     show(f"Topic {topic} is now {name}.")
 
@@ -100,7 +101,7 @@ def remove(out: str, ids: tuple[str, ...], topics: tuple[str, ...]) -> None:
     """Take pages out of an atlas. They do not come back with their source."""
     from antmap.atlas import editing
 
-    with editing(out) as atlas:
+    with progress_bars("Removing"), editing(out) as atlas:
         removed = atlas.remove(ids, topic=topics)
     show(f"Removed {counted(len(removed), 'page')}. The atlas has {len(atlas.state.pages):,}.")
 

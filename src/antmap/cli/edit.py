@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from antmap.cli import options
+from antmap.cli.progress import progress_bars
 from antmap.cli.sources import open_pile, source_name, source_options
-from antmap.cli.terminal import progress_bars, show
+from antmap.cli.terminal import show
 
 
 @click.command(cls=options.HeadedCommand)
@@ -71,7 +72,7 @@ def undo(out: str) -> None:
     """Take back the last change, up to ten times."""
     from antmap.atlas import editing
 
-    with editing(out) as atlas:
+    with progress_bars("Taking back"), editing(out) as atlas:
         change = atlas.undo()
     show(f"Took back: {change.summary if change else 'a new clustering'}.")
 

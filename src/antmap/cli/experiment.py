@@ -9,8 +9,9 @@ import click
 
 from antmap.cli import options
 from antmap.cli.paper_options import paper_options, paper_settings, parse_dimensions
+from antmap.cli.progress import progress_bars
 from antmap.cli.sources import file_options, open_pile
-from antmap.cli.terminal import progress_bars, show, show_table
+from antmap.cli.terminal import show, show_table
 from antmap.common.settings import DISTANCES
 from antmap.common.wording import counted
 

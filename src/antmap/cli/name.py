@@ -5,7 +5,8 @@ from contextlib import closing
 import click
 
 from antmap.cli import options
-from antmap.cli.terminal import progress_bars, show
+from antmap.cli.progress import progress_bars
+from antmap.cli.terminal import show
 from antmap.common.limits import ANSWER_SECONDS
 from antmap.common.wording import counted
 

@@ -10,7 +10,8 @@ import click
 
 from antmap.cli import options
 from antmap.cli.options import OWN_PROCESS, headed, together
-from antmap.cli.terminal import progress_bars, say, show
+from antmap.cli.progress import progress_bars
+from antmap.cli.terminal import say, show
 from antmap.common import urls
 from antmap.common.errors import UsageError
 from antmap.common.settings import COLUMN_ROLES, CRAWL_LIMITS, Columns, CrawlOptions

@@ -1,15 +1,11 @@
-"""Messages, progress bars and tables. Text from pages and file names never reaches the terminal as control codes."""
+"""Messages and tables. Text from pages and file names never reaches the terminal as control codes."""
 
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-
-from antmap.common.progress import COMPILING, Progress
+from collections.abc import Iterable, Mapping, Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_COMPILING_NOTE = "First run: compiling the kernels, which takes a few seconds. Later runs start at once."
 
 
 def plain(text: object) -> str:
@@ -70,37 +66,3 @@ def _terminal_width() -> int | None:
 
 def _cell(value: object) -> str:
     return f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else plain(value)
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """A bar for the current stage on a terminal, and nothing in a pipe but the word that the first run is slow."""
-    has_said = False
-
-    def note_compiling(stage: str, done: int, total: int | None) -> None:
-        nonlocal has_said
-        if stage == COMPILING and not has_said:
-            has_said = True
-            say(_COMPILING_NOTE)
-
-    if not sys.stderr.isatty():
-        yield note_compiling
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = bars.TextColumn("{task.description:20}"), bars.BarColumn(), bars.TextColumn("{task.fields[count]}")
-    console = Console(stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False)
-    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
-        tasks: dict[tuple[str, int | None], bars.TaskID] = {}
-
-        def update(stage: str, done: int, total: int | None) -> None:
-            note_compiling(stage, done, total)
-            count = f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
-            if (stage, total) not in tasks:
-                while tasks:
-                    display.remove_task(tasks.popitem()[1])
-                tasks[stage, total] = display.add_task(stage, total=total, count=count)
-            display.update(tasks[stage, total], completed=done, count=count)
-
-        yield update

@@ -8,8 +8,10 @@ from typing import Any
 import click
 
 from antmap.cli import options
+from antmap.cli.progress import progress_bars
 from antmap.cli.sources import file_options, open_pile, source_name
-from antmap.cli.terminal import progress_bars, say, show, show_json_line, show_table
+from antmap.cli.terminal import say, show, show_json_line, show_table
+from antmap.common.wording import counted
 
 _PREDICTED = ("id", "topic", "topic_name", "subtopic", "confidence", "flags")
 
@@ -77,12 +79,26 @@ def search(out: str, words: tuple[str, ...], like: str | None, limit: int, as_js
 @options.atlas
 @click.argument("file", type=click.Path())
 @click.option("--overwrite", is_flag=True, help="Replace FILE, with any notes in it.")
-def export(out: str, file: str, overwrite: bool) -> None:
-    """Write the audit workbook (.xlsx), or the exact rows (.jsonl, .parquet)."""
+@options.headed("Rows", "--text", is_flag=True, help="Give each page's stored text too.")
+@options.headed("Rows", "--topic", multiple=True, metavar="N", help="Only this topic or subtopic. May be repeated.")
+@options.headed("Rows", "--without-topic", multiple=True, metavar="N", help="Not this one. May be repeated.")
+@options.headed("Rows", "--no-copies", is_flag=True, help="Only one of each set of copies and near copies.")
+@options.headed(
+    "Rows", "--sample", type=click.IntRange(1), metavar="N", help="So many, in equal shares from the topics."
+)
+@options.headed("Rows", "--seed", type=click.IntRange(0), metavar="N", default=0, help="Of the sample.  [default: 0]")
+@options.headed(
+    "Figure", "--colour-by", metavar="WHAT", help="year, site, folder, language or a column.  [default: topic]"
+)
+@options.headed("Figure", "--size", metavar="SIZE", help="Such as 180x120mm, 7x5in, or 1600x900 in pixels.")
+def export(out: str, file: str, **chosen: Any) -> None:
+    """Write the audit workbook (.xlsx), the pages' rows (.jsonl, .parquet) or a figure (.svg, .pdf, .png)."""
     from antmap.atlas import load
 
-    load(out).export(file, overwrite=overwrite)
-    show(f"Wrote {file}.")
+    with progress_bars() as progress:
+        pages = load(out).export(file, **chosen, progress=progress)
+    is_short = chosen["sample"] and pages < chosen["sample"]
+    show(f"Wrote {file}, with {counted(pages, 'page')}{'; there are no more' if is_short else ''}.")
 
 
 @click.command(cls=options.HeadedCommand)

@@ -85,7 +85,8 @@ class _Crawl:
                 task, outcome = self._done.get()
                 self._busy[urls.host(task.url)] -= 1
                 self._finish(task, outcome)
-            progress("Crawling", self.pages, None)
+            known = self.pages + self._busy.total() + self._frontier.count_waiting()
+            progress("Crawling", self.pages, min(known, self._options.max_pages))
 
     def _has_new_cookies(self, url: str) -> bool:
         return self._fetcher.credentials.cookies(url) != self._sent_cookies.get(url)

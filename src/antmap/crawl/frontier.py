@@ -59,6 +59,9 @@ class Frontier:
     def waiting(self) -> Iterator[Task]:
         return (task for level in self._levels.values() for queue in level.values() for task in queue)
 
+    def count_waiting(self) -> int:
+        return sum(len(queue) for level in self._levels.values() for queue in level.values())
+
     def too_deep(self) -> int:
         return sum(reason == TOO_DEEP and not self.has_seen(url) for url, reason in self.left.items())
 

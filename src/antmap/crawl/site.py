@@ -24,6 +24,7 @@ from antmap.crawl.addresses import normalise
 from antmap.crawl.crawler import crawl
 from antmap.crawl.report import CrawlReport
 from antmap.sources.folder import read_path
+from antmap.sources.meter import Meter
 from antmap.sources.place import Place
 from antmap.sources.source import Source
 
@@ -124,11 +125,12 @@ class SiteSource(Source):
         if lost := sum(failure.may_hide_a_page for failure in report.failures.values()):
             yield Notice(f"{path.name}: {lost:,} of the URLs could not be fetched; skipped.csv says why")
         place = Place(path.name, self.name, path.name, options, is_named=True)
+        self.meter = Meter(lambda: 1)
         if report.is_logged_in or not self.choices.get(LOGIN):
-            yield from read_path(path, place)
+            yield from read_path(path, place, self.meter)
             return
         yield place.warning("the site needs --header or --cookies and got none this time, so no page counts as gone")
-        yield from map(_as_told_to_a_stranger, read_path(path, place))
+        yield from map(_as_told_to_a_stranger, read_path(path, place, self.meter))
 
 
 def _as_told_to_a_stranger(entry: Entry) -> Entry:

@@ -31,7 +31,6 @@ def regroup(old: State, topics: int | None, categories: Sequence[Category] | Non
     check_categories(categories or (), settings)
     state = old.replace(settings=settings)
     load_kernels(progress)
-    progress("Weighing words", 0, None)
     if settings.paper:
         from antmap.pipeline.paper import cut_again  # see `cluster_pile`
 

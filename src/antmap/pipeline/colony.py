@@ -43,6 +43,7 @@ def group(
     categories: Sequence[Category] | None = None,
 ) -> State:
     """Give every page a topic and a cell, from the index alone. `text_of` gives running text for the names."""
+    progress("Weighing words", 0, None)
     state, constraints = constrain(state, categories)
     index = state.index
     settings = state.settings
@@ -50,6 +51,7 @@ def group(
     if constraints:
         fitted = np.union1d(fitted, index.originals[constraints.is_held])
     vectoriser, word_vectors = fit_vectoriser(state.pages, index, fitted, settings, state.rules)
+    progress("Finding neighbours", 0, None)
     space = space_of(state, fitted, *vectoriser.joined(vectoriser.with_anchors, word_vectors, slice(None)))
     del word_vectors
     subjects = _subjects(state, vectoriser, space, constraints, progress)

@@ -60,7 +60,7 @@ def start_state(
     read: Gathered, settings: Settings, progress: Progress, vectors: Floats | None = None
 ) -> tuple[State, Terms]:
     """Also returns the running text for the names. It is all that is kept of `read`, which can take gigabytes."""
-    progress("Weighing words", 0, None)
+    progress("Cleaning the texts", 0, None)
     corpus = finish(read, settings)
     if not settings.paper:
         pages, index = with_translations(corpus.pages, corpus.index, corpus.rules.languages.found)

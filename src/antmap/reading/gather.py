@@ -12,7 +12,7 @@ import numpy as np
 from antmap.common.arrays import Ints
 from antmap.common.errors import AntmapError, UsageError
 from antmap.common.page import Document, Entry
-from antmap.common.progress import Progress
+from antmap.common.progress import Progress, silent
 from antmap.parallel import has_cluster, map_cluster
 from antmap.reading.digest import Digest, Summary, batched, digest, lost_digest, map_documents
 from antmap.reading.ledger import Admitted, Ledger, without_body
@@ -88,7 +88,7 @@ def gather(
         links.append((part.links, part.structure))
         quoted_code.update(part.quoted_code)
         spool.extend(part.texts)
-        progress("Reading", len(summaries), None)
+        progress("Reading", len(summaries), None if progress is silent else ledger.expected_bodies())
         if limit and len(summaries) > limit[0] and _sure_pages(ledger, summaries) > limit[0]:
             raise UsageError(limit[1])
     progress("Reading", len(summaries), len(summaries))

@@ -59,6 +59,7 @@ class Ledger:
         self.notices: list[Notice] = []
         self.inputs = 0
         self.bodies = 0
+        self._sources_read = 0
 
     def documents(self) -> Iterator[Document]:
         """Read the sources, and hand out each document that has a body."""
@@ -67,7 +68,17 @@ class Ledger:
 
     def documents_of(self, origin: int) -> Iterator[Document]:
         options = self.options[origin]
-        return self.record(origin, screened(self.sources[origin].entries(options), options))
+        yield from self.record(origin, screened(self.sources[origin].entries(options), options))
+        self._sources_read = origin + 1
+
+    def expected_bodies(self) -> int | None:
+        """How many there will be, if the rest is like what has been read; None where its size is not known."""
+        if self._sources_read == len(self.sources):
+            return self.bodies
+        share = self.sources[self._sources_read].meter.share()
+        if share is None or not self._sources_read + share:
+            return None
+        return round(self.bodies * len(self.sources) / (self._sources_read + share))
 
     def record(self, origin: int, entries: Iterable[Entry]) -> Iterator[Document]:
         """Enter what one of the sources gave, and pass on each document that has a body."""

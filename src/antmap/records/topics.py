@@ -1,7 +1,7 @@
 """Topics and subtopics."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -14,6 +14,9 @@ _LONGEST_NAME = 200  # ample for a heading; more is likely a text that was paste
 
 TopicKey: TypeAlias = tuple[int, int]
 """A topic's number, and a subtopic's or NO_SUBTOPIC. Sorted by these, each topic is followed by its subtopics."""
+
+Topics: TypeAlias = int | str | Iterable[int | str] | None
+"""One topic or several, as the user gives them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,12 @@ class Topic:
     def as_gap(self) -> "Topic":
         """What is left of a category that has no page."""
         return Topic(self.topic, name=self.name, is_renamed=True, description=self.description, is_category=True)
+
+
+def as_topics(given: Topics) -> list[int | str]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def name_key(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from antmap.common.arrays import Ints
 from antmap.records.kept import kept_headings, own_heading, revision_heading
 from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS
 from antmap.store.state import State
@@ -15,11 +16,16 @@ SKIP_COLUMNS = ("id", "reason", "source")
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 
 
-def page_table(state: State, more: Sequence[str] = ()) -> dict[str, list[Any]]:
-    """The exact values of pages.csv by heading, in the order of the input. `more` columns follow the kept ones."""
-    pages = state.pages.as_given()
+def page_table(
+    state: State, more: Sequence[str] = (), rows: Ints | None = None, headings: Mapping[str, str] | None = None
+) -> dict[str, list[Any]]:
+    """The exact values of pages.csv by heading, for some `rows` or else for all in the order of the input.
+
+    `more` columns follow the kept ones, whose `headings` need to be found only once for many batches.
+    """
+    pages = state.pages.as_given() if rows is None else state.pages.take(rows)
     table = {name: pages.values(name, state.topics) for name in PAGE_COLUMNS}
-    headings = kept_headings(state.pages.kept)
+    headings = kept_headings(state.pages.kept) if headings is None else headings
     for name, heading in headings.items():
         table[heading] = [cells.get(name, "") for cells in pages.kept]
     return table | {own_heading(name, headings): pages.values(name, state.topics) for name in (*more, *LATER_COLUMNS)}

@@ -9,6 +9,7 @@ from antmap.common.files import ATLAS_FILE, DRAWN_FILES
 from antmap.common.page import Entry, NonPage
 from antmap.sources import kinds
 from antmap.sources.files import left_out, read_file
+from antmap.sources.meter import Meter
 from antmap.sources.place import Place
 from antmap.sources.streams import describe
 
@@ -17,15 +18,27 @@ _CRAWL_NAME = re.compile(r"crawl-[\w.-]+-\d{8}T\d{6}Z(-\d+)?\.warc\.gz")
 _OUTPUT_NAME = re.compile("|".join(name.replace(".", r"(\.edited(-\d+)?)?\.") for name in (ATLAS_FILE, *DRAWN_FILES)))
 
 
-def read_path(path: Path, place: Place) -> Iterator[Entry]:
+def read_path(path: Path, place: Place, meter: Meter | None = None) -> Iterator[Entry]:
+    meter = meter or Meter()
     try:
-        with path.open("rb") as stream:
-            yield from read_file(stream, place)
+        with path.open("rb") as meter.file:
+            yield from read_file(meter.file, place)
     except OSError as error:
         yield from place.failure(f"cannot be opened: {describe(error)}")
+    meter.done += 1
 
 
-def read_folder(root: Path, place: Place) -> Iterator[Entry]:
+def read_folder(root: Path, place: Place, meter: Meter | None = None) -> Iterator[Entry]:
+    for found in _walk(root, place):
+        yield from read_path(*found, meter) if isinstance(found, tuple) else [found]
+
+
+def count_files(root: Path, place: Place) -> int:
+    return sum(isinstance(found, tuple) for found in _walk(root, place))
+
+
+def _walk(root: Path, place: Place) -> Iterator[Entry | tuple[Path, Place]]:
+    """The files to read, and an entry for each thing that is left out."""
     root = root.resolve()
     folders = [""]
     while folders:
@@ -49,7 +62,7 @@ def read_folder(root: Path, place: Place) -> Iterator[Entry]:
             elif child.is_dir():
                 subfolders.append(f"{folder}{child.name}/")
             elif child.is_file():
-                yield from read_path(Path(child.path), inner)
+                yield Path(child.path), inner
             else:
                 yield NonPage(kinds.OTHER)  # a pipe or a device, which could block for ever
         folders += reversed(subfolders)

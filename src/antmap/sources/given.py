@@ -6,7 +6,8 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
+from functools import partial
 from pathlib import Path
 
 from antmap.common import urls
@@ -16,7 +17,8 @@ from antmap.common.settings import ReadOptions
 from antmap.common.wording import unused
 from antmap.sources import kinds
 from antmap.sources.files import read_file
-from antmap.sources.folder import read_folder, read_path
+from antmap.sources.folder import count_files, read_folder, read_path
+from antmap.sources.meter import Meter
 from antmap.sources.objects import read_objects
 from antmap.sources.place import Place, printable
 from antmap.sources.remote import RemoteSource, is_remote
@@ -41,7 +43,8 @@ class PathSource(Source):
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         place = Place(printable(self._path.name), self.name, self._label, options, is_named=True)
-        return read_folder(self._path, place) if self._is_folder else read_path(self._path, place)
+        self.meter = Meter(partial(count_files, self._path, place) if self._is_folder else lambda: 1)
+        return (read_folder if self._is_folder else read_path)(self._path, place, self.meter)
 
 
 class PipeSource(Source):
@@ -57,6 +60,8 @@ class PipeSource(Source):
         place = Place(self.name, self.name, self.name, options, is_named=True)
         claimed = self._table_kind()
         self._copy.seek(0)
+        self.meter = Meter(lambda: 1)
+        self.meter.file = self._copy
         return read_file(self._copy, place, claimed)
 
     def _table_kind(self) -> str:
@@ -81,7 +86,9 @@ class ObjectSource(Source):
         self._objects = objects
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
-        return read_objects(self._objects, self.name, options.columns, self.remembered)
+        entries = read_objects(self._objects, self.name, options.columns, self.remembered)
+        self.meter = Meter(lambda: len(self._objects) if isinstance(self._objects, Sized) else None)
+        return self.meter.counting(entries)
 
 
 def open_sources(paths: Sequence[str | os.PathLike[str]]) -> list[Source]:

@@ -14,6 +14,7 @@ from antmap.common.extras import require
 from antmap.common.page import Entry
 from antmap.common.settings import ReadOptions
 from antmap.sources.files import left_out, read_file
+from antmap.sources.meter import Meter
 from antmap.sources.place import Place
 from antmap.sources.source import Source
 from antmap.sources.streams import describe
@@ -150,4 +151,8 @@ class RemoteSource(Source):
             yield share
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
-        return (entry for share in self.shares(options) for file in share for entry in file.entries())
+        self.meter = Meter(lambda: len(self._sizes))
+        for share in self.shares(options):
+            for file in share:
+                yield from file.entries()
+                self.meter.done += 1

@@ -8,6 +8,7 @@ from antmap.common.page import Document, Entry
 from antmap.common.progress import Progress
 from antmap.common.settings import Choices, ReadOptions
 from antmap.records.sources import SourceRecord
+from antmap.sources.meter import Meter
 
 
 class Source:
@@ -20,6 +21,7 @@ class Source:
     file = ""
     is_crawl = False
     is_declared = False  # the user, or the atlas, has said which source it is
+    meter = Meter()  # of the reading that is under way
     choices: Choices = {}  # noqa: RUF012 - never changed in place
     remembered: frozenset[str] = frozenset()  # the choices that come from the atlas, and not from this call
 
