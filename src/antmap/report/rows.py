@@ -20,8 +20,8 @@ Batch: TypeAlias = dict[str, list[Any]]
 
 _MORE_COLUMNS = ("excerpt", "words", "similar", "links_in", "links_out", "fits_section", "why", "flag_strength")
 # A batch is also a row group of Parquet, which its readers load whole.
-_MOST_ROWS = 20_000
-_MOST_CHARACTERS = 20_000_000
+_MOST_ROWS = 5000
+_MOST_CHARACTERS = 10_000_000
 
 
 def check_texts(state: State, rows: Ints) -> None:
