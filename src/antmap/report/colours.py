@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from antmap.common.arrays import Floats, Ints, members
+from antmap.report.colour_vision import least_differences
 from antmap.store.state import State
 
 # Paul Tol's and Okabe and Ito's hues, which readers with the common kinds of colour blindness can tell apart.
@@ -12,8 +13,13 @@ PALETTE = (
     *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377"),
     *("#ee7733", "#44aa99", "#8877cc", "#999933", "#cc99bb", "#997755"),
 )
-_CHANNEL_WEIGHTS = (2, 4, 3)  # of red, green and blue in how different two colours look
-_EASILY_CONFUSED = 150  # such a distance, as between the two yellows
+SAFE_COLOURS = 6  # the first of them, which all such readers tell apart even as single tiles
+RARE_COLOUR = "#33363c"
+BLANK_COLOUR = "#d9dbde"
+# Lightness rises steadily from blue to yellow, so the order shows without colour vision too.
+RAMP = ((52, 63, 140), (42, 122, 150), (88, 178, 120), (238, 214, 70))
+RAMP_STEPS = 7  # more could not be told apart, nor found in the legend
+_EASILY_CONFUSED = 15  # a difference in CIELAB, as between the two yellows
 # Both are against 1, which is the cost of the very colour that a neighbour has.
 _COST_OF_REPEATING = 0.4
 _COST_OF_DARKER = 0.15
@@ -29,10 +35,14 @@ def nth_colour(number: int) -> str:
 TOPIC_COLOURS = [nth_colour(number) for number in range(2 * len(PALETTE))]
 
 
+def ramp_colour(share: float) -> str:
+    stops = np.linspace(0, 1, len(RAMP))
+    return "#" + bytes(round(np.interp(share, stops, channel)) for channel in zip(*RAMP, strict=True)).hex()
+
+
 def _resemblance() -> Floats:
-    """Between each two of the colours, from 0 to 1."""
-    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in TOPIC_COLOURS])
-    resemblance: Floats = np.exp(-(np.square(channels[:, None] - channels) @ _CHANNEL_WEIGHTS) / _EASILY_CONFUSED**2)
+    """Between each two of the colours, from 0 to 1, for the reader who confuses them most."""
+    resemblance: Floats = np.exp(-np.square(least_differences(TOPIC_COLOURS) / _EASILY_CONFUSED))
     return resemblance
 
 
@@ -61,6 +71,8 @@ def with_colours(state: State) -> State:
         worn[place] = 0
         costs = nearness[place] @ worn @ resemblance + _COST_OF_DARKER * is_darker
         costs += np.sqrt(nearness[place]) @ worn  # the very same colour is noticed from farther away
-        worn[place, (costs + _COST_OF_REPEATING * worn.sum(axis=0)).argmin()] = 1
+        uses = worn.sum(axis=0)
+        costs += _COST_OF_REPEATING * (uses + (resemblance * (uses > 0)).max(axis=1))  # they meet in the legend
+        worn[place, costs.argmin()] = 1
     chosen = {topics[place].key: TOPIC_COLOURS[worn[place].argmax()] for place in waiting}
     return state.replace(topics=[replace(topic, colour=chosen.get(topic.key, topic.colour)) for topic in state.topics])

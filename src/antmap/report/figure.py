@@ -1,10 +1,7 @@
 """map.png: a tile for each page, and each topic's name on its region."""
 
-import textwrap
 import warnings
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter
@@ -12,13 +9,11 @@ from PIL import Image, ImageColor, ImageDraw, ImageFilter
 from antmap.common.arrays import Ints
 from antmap.common.errors import AntmapWarning
 from antmap.common.wording import counted
-from antmap.records.topics import Topic
 from antmap.report.colours import TOPIC_COLOURS
 from antmap.report.fonts import font_for, load_font
-from antmap.report.layout import NO_REGION, Layout, to_grid
+from antmap.report.layout import NO_REGION, Layout
+from antmap.report.name_places import LINE_HEIGHT, Box, Islands, largest_first, place_names
 from antmap.store.state import State
-
-Box: TypeAlias = tuple[float, float, float, float]
 
 # Colours as red, green and blue, and sizes in pixels.
 PAPER = (252, 251, 248)
@@ -31,9 +26,6 @@ _MAP_WIDTH = 1500
 _MARGIN = 45
 _LARGEST_TILE = 90
 _FONT_SIZES = (30, 26, 22, 19, 16, 14)
-# The share of a name that lies on its own island. Its corners may reach into the sea, and the smallest letters' ends.
-_LEAST_ON_LAND = 0.8
-_LEAST_ON_LAND_IF_SMALL = 0.5
 _LEGEND_ROWS = 30  # as many as can be read at the slide's height
 _TILE_SHADES = 4  # for smooth corners; they share a GIF's 256 colours with the topics
 _MOST_COLOURS = 256 // _TILE_SHADES - 1
@@ -89,17 +81,12 @@ def _draw_land(image: Image.Image, layout: Layout) -> tuple[float, tuple[int, in
 def write_figure(state: State, layout: Layout, path: Path) -> None:
     image = Image.new("RGB", _SIZE, PAPER)
     scale, corner = _draw_land(image, layout)
-    places = [place for place, topic in enumerate(state.topics) if topic.subtopic is None]
-    places.sort(key=lambda place: -state.topics[place].pages)
+    places = largest_first(state.topics)
     names = {place: state.topics[place].name for place in places}
     lacking = [place for place in places if font_for(names[place]) is None]
     names |= {place: f"Topic {state.topics[place].topic}" for place in lacking}
-    islands = _Islands(to_grid(layout.cells, layout.topics), scale, corner)
-    owners = {place: owner for owner, place in enumerate(sorted(places))}
-    for place in places:
-        topic = state.topics[place]
-        x, y = (layout.anchors[place] + 0.5) * scale + corner
-        _draw_name(image, islands, owners[place], _wordings(names[place], topic), (x, y))
+    for name in place_names(Islands(layout, scale, corner), state.topics, names, _FONT_SIZES, _width):
+        _stamp(image, name.lines, font_for(" ".join(name.lines)) or "", name.size, name.box)
     _draw_legend(
         image,
         [
@@ -142,59 +129,8 @@ def _draw_legend(image: Image.Image, rows: list[tuple[str, str, int, str]]) -> N
         pen.text((right, y), f"{count:,}", _FAINT, load_font(plain, size), anchor="rm")
 
 
-@dataclass(frozen=True)
-class _Islands:
-    """Where in the picture the topics lie, and the names that are drawn so far."""
-
-    grid: Ints  # of topics
-    scale: float
-    corner: tuple[int, int]
-    taken: list[Box] = field(default_factory=list)
-
-    def have_room(self, owner: int, box: Box, least_on_land: float) -> bool:
-        columns = np.floor((np.linspace(box[0], box[2], 24) - self.corner[0]) / self.scale).astype(int)
-        rows = np.floor((np.linspace(box[1], box[3], 8) - self.corner[1]) / self.scale).astype(int)
-        height, width = self.grid.shape
-        under = self.grid[np.ix_(rows[(rows >= 0) & (rows < height)], columns[(columns >= 0) & (columns < width)])]
-        return bool(
-            (under == owner).sum() >= least_on_land * len(rows) * len(columns)
-            and np.isin(under, [owner, NO_REGION]).all()
-            and not any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in self.taken)
-        )
-
-
-def _wordings(name: str, topic: Topic) -> list[tuple[int, list[str]]]:
-    """Sizes and lines, from the whole name in large letters down to its first phrase, and at last the number."""
-    phrases = name.split(", ")
-    wordings = []
-    for count in range(len(phrases), 0, -1):
-        for size in _FONT_SIZES if count == 1 else _FONT_SIZES[:-1]:
-            for letters in 22, 14, 8:
-                lines = [
-                    line for part in phrases[:count] for line in textwrap.wrap(part, letters, break_long_words=False)
-                ]
-                wordings.append((size, lines))
-    return [*wordings, (_FONT_SIZES[-1], [topic.number])]
-
-
-def _draw_name(
-    image: Image.Image,
-    islands: _Islands,
-    owner: int,
-    wordings: list[tuple[int, list[str]]],
-    centre: tuple[float, float],
-) -> None:
-    """Draw the first wording for which the island has room."""
-    x, y = centre
-    for size, lines in wordings:
-        file = font_for(" ".join(lines)) or ""
-        half_width = max(map(load_font(file, size).getlength, lines)) / 2 + 2
-        half_height = 0.6 * size * len(lines) + 2
-        box = x - half_width, y - half_height, x + half_width, y + half_height
-        if islands.have_room(owner, box, _LEAST_ON_LAND_IF_SMALL if size == _FONT_SIZES[-1] else _LEAST_ON_LAND):
-            islands.taken.append(box)
-            _stamp(image, lines, file, size, box)
-            return
+def _width(lines: list[str], size: int) -> float:
+    return max(map(load_font(font_for(" ".join(lines)) or "", size).getlength, lines))
 
 
 def _stamp(image: Image.Image, lines: list[str], file: str, size: int, box: Box) -> None:
@@ -202,7 +138,7 @@ def _stamp(image: Image.Image, lines: list[str], file: str, size: int, box: Box)
     pad = size // 2
     letters = Image.new("L", (round(box[2] - box[0]) + 2 * pad, round(box[3] - box[1]) + 2 * pad))
     for number, line in enumerate(lines):
-        place = letters.width / 2, pad + 2 + 1.2 * size * (number + 0.5)
+        place = letters.width / 2, pad + 2 + LINE_HEIGHT * size * (number + 0.5)
         ImageDraw.Draw(letters).text(place, line, 255, load_font(file, size), anchor="mm")
     halo = letters.filter(ImageFilter.BoxBlur(size / 7)).point([min(235, 7 * level) for level in range(256)])
     corner = round(box[0]) - pad, round(box[1]) - pad

@@ -21,6 +21,7 @@ class Layout:
     topics: Ints  # for each page
     regions: Ints  # for each page: its subtopic, or its topic if that has none
     grid: Ints  # (height, width): the region of the page in each cell, or NO_REGION
+    topic_grid: Ints  # the same, with topics
     colours: list[str]  # for each region; a subtopic's is a shade of its topic's
     anchors: Floats  # (regions, 2): the heart of each
 
@@ -39,9 +40,11 @@ def lay_out(state: State) -> Layout:
     colours = [
         _shade(hues[parent], topic.subtopic) for topic, parent in zip(state.topics, parents.tolist(), strict=True)
     ]
-    hearts = anchors(cells, regions)
-    hearts[main_places] = anchors(cells, topics)
-    return Layout(cells, topics, regions, to_grid(cells, regions), colours, hearts)
+    grid = to_grid(cells, regions)
+    topic_grid = to_grid(cells, topics)
+    hearts = _anchors(grid, cells, regions)
+    hearts[main_places] = _anchors(topic_grid, cells, topics)
+    return Layout(cells, topics, regions, grid, topic_grid, colours, hearts)
 
 
 def _shade(colour: str, subtopic: int | None) -> str:
@@ -62,9 +65,8 @@ def _shifted(grid: Ints) -> list[Ints]:
     return [padded[1 + down : 1 + down + height, 1 + right : 1 + right + width] for down, right in _STEPS]
 
 
-def anchors(cells: Ints, labels: Ints) -> Floats:
+def _anchors(grid: Ints, cells: Ints, labels: Ints) -> Floats:
     """For each label, the middle of the cells that lie deepest inside its regions."""
-    grid = to_grid(cells, labels)
     depth = (grid != NO_REGION).astype(np.float32)
     alike = [(seen == grid) for seen in _shifted(grid)]
     for _ in range(min(max(grid.shape) // 8 + 3, 16)):  # warmth that leaks out at the borders

@@ -6,8 +6,18 @@ from typing import Any
 import numpy as np
 
 from antmap.common.arrays import Bools
+from antmap.report.colouring import by_change
 from antmap.report.layout import lay_out
-from antmap.report.web_map import CODED_COLUMNS, map_data, places, spelled, tier_of, words_and_similar
+from antmap.report.web_map import (
+    CODED_COLUMNS,
+    coded_groups,
+    map_data,
+    page_groups,
+    places,
+    spelled,
+    tier_of,
+    words_and_similar,
+)
 from antmap.store.state import State
 
 _PATCHED_COLUMNS = (*CODED_COLUMNS, "words", "similar")
@@ -39,8 +49,11 @@ def map_patch(old: State | None, new: State) -> dict[str, Any]:
     stays = np.isin(old.pages.key, new.pages.key)
     rows = np.flatnonzero(_differs(old, new, stays, _PATCHED_COLUMNS))
     changed = new.pages.take(rows)
+    whole = places(new, layout) | {"revision": new.revision, "changes": coded_groups(by_change(new))}
+    if not stays.all() or _differs(old, new, stays, ("date", "published")).any():
+        whole["groups"] = page_groups(new.pages)
     return {
-        "whole": places(new, layout) | {"revision": new.revision},
+        "whole": whole,
         "gone": np.flatnonzero(~stays).tolist(),
         "rows": rows.tolist(),
         "values": {name: spelled(changed, name) for name in CODED_COLUMNS} | words_and_similar(new, changed),

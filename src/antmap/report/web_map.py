@@ -19,8 +19,10 @@ import numpy as np
 
 from antmap.records.kept import kept_headings, own_heading
 from antmap.records.pages import LATER_COLUMNS, PAGE_COLUMNS, Pages
-from antmap.report.colours import PALETTE
+from antmap.report.colouring import by_change
+from antmap.report.colours import PALETTE, RAMP, RAMP_STEPS
 from antmap.report.column_order import cell_ranks
+from antmap.report.groups import Groups, by_folder, by_time
 from antmap.report.heading import atlas_heading
 from antmap.report.layout import Layout, lay_out
 from antmap.report.links import folder_checks, page_links
@@ -30,8 +32,8 @@ from antmap.store.state import State
 # In the order in which they need each other. They are modules for the sake of linting, and are joined as they stand.
 _SCRIPTS = (
     *("dom", "data", "links", "english", "word-index", "server", "search", "colours", "selections", "camera"),
-    *("address", "land", "wrap", "names", "labels", "csv", "lists", "tip", "page-details", "panel", "sidebar"),
-    *("pointers", "keys", "frame", "actions", "main"),
+    *("periods", "address", "land", "wrap", "names", "labels", "csv", "trend", "lists", "tip", "page-details"),
+    *("panel", "sidebar", "slider", "pointers", "keys", "frame", "actions", "main"),
 )
 _EDITING_SCRIPTS = (
     *("edit-patch", "edit-status", "edit-dialogs", "edit-commands", "edit-lasso", "edit-drag", "edit-pointers"),
@@ -72,6 +74,17 @@ def _coded(values: Iterable[str]) -> dict[str, list[Any]]:
     numbers: dict[str, int] = defaultdict(count().__next__)
     codes = list(map(numbers.__getitem__, values))
     return {"values": list(numbers), "codes": codes if len(numbers) > 1 else []}
+
+
+def coded_groups(groups: Groups) -> dict[str, Any]:
+    codes = groups.codes.tolist() if len(groups.labels) > 1 else []
+    return {"values": groups.labels, "codes": codes, "valued": groups.valued}
+
+
+def page_groups(pages: Pages) -> dict[str, dict[str, Any]]:
+    """Those of `tabulate` that are no column of pages.csv."""
+    every = by_time(pages, "year"), by_time(pages, "month"), by_folder(pages)
+    return {groups.heading: coded_groups(groups) for groups in every}
 
 
 def _regions(state: State, layout: Layout) -> list[dict[str, Any]]:
@@ -147,6 +160,10 @@ def map_data(state: State, layout: Layout, folder: Path | None, served: bool) ->
         "keepsText": state.settings.keep_text,
         "wordIndex": word_index(state) if state.settings.keep_text and not served else None,
         "palette": PALETTE,
+        "ramp": RAMP,
+        "rampSteps": RAMP_STEPS,
+        "groups": page_groups(pages),
+        "changes": coded_groups(by_change(state)),
         **places(state, layout),
         "id": pages.id.tolist(),
         "link": [1 if link == id else link for link, id in zip(links, pages.id, strict=True)],

@@ -6,9 +6,10 @@ import zstandard
 
 from antmap.common.page import Skip
 from antmap.records.history import Change
-from antmap.records.pages import PlacedPage
+from antmap.records.pages import Pages, PlacedPage
 from antmap.records.texts import decompress
 from antmap.records.topics import Topic
+from antmap.store.page_rows import read_column
 from antmap.store.snapshot import Snapshot
 from antmap.store.tables import read_fact, read_records
 
@@ -21,6 +22,16 @@ def read_history(snapshot: Snapshot) -> list[Change]:
 def read_topics(snapshot: Snapshot, table: str = "topics") -> list[Topic]:
     with snapshot.reading() as database:
         return read_records(database, table, Topic)
+
+
+def read_columns(snapshot: Snapshot) -> Pages:
+    """All pages. A column is read when it is first used."""
+
+    def read(name: str) -> object:
+        with snapshot.reading() as database:
+            return read_column(database, name)
+
+    return Pages.deferred(read)
 
 
 def read_pages(snapshot: Snapshot, column: str, values: Sequence[object]) -> list[PlacedPage]:

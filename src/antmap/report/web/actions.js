@@ -2,27 +2,38 @@
 import { readAddress, writeAddress } from "./address.js";
 import { camera, lookAt, reveal, showAll, wholeScale } from "./camera.js";
 import { colouringNames } from "./colours.js";
-import { data, pageWithId, state } from "./data.js";
+import { allPages, data, pageWithId, state } from "./data.js";
 import { byId } from "./dom.js";
 import { fitCanvas, freeRoom, redraw, repaint } from "./frame.js";
 import { showPanel } from "./panel.js";
+import { inSpan, spanOf, usualUnit } from "./periods.js";
 import { findPages } from "./search.js";
 import { regionSelection, selectionFrom } from "./selections.js";
-import { markLegend, openTree, showLegend, showMatches } from "./sidebar.js";
+import { markLegend, openTree, showLegend, showMatches, showTree } from "./sidebar.js";
+import { showSlider } from "./slider.js";
 
 const PAGE_SCALE = 14; // pixels a cell, at which one page is easy to see
 // Where the focus returns when the page or the selection is closed.
 const openers = { page: null, selection: null };
 
-/** After a change of the search or of the selection. A search looks within the selection. */
+/** After a change of the search, the selection or the span. A search looks within the other two. */
 export function showListed() {
   const { found, selection } = state;
   const selected = found && selection && new Set(selection.pages);
-  state.listed = selected ? found.pages.filter((page) => selected.has(page)) : ((found ?? selection)?.pages ?? null);
+  const chosen = selected ? found.pages.filter((page) => selected.has(page)) : (found ?? selection)?.pages;
+  state.listed = chosen || state.span ? inSpan(chosen ?? allPages) : null;
   showMatches(actions);
   markLegend();
   showPanel(actions);
   repaint();
+}
+
+/** All that counts pages, after a change of the span or of the atlas. */
+export function showCounts() {
+  showSlider();
+  showTree(actions);
+  showLegend(actions);
+  showListed();
 }
 
 /** False if the reader has asked something else while the answer was on its way. */
@@ -73,6 +84,12 @@ export const actions = {
     byId("legend").scrollIntoView({ block: "nearest", container: "nearest" });
     repaint();
     writeAddress();
+  },
+  /** By the labels of its first and last period. Without any, all pages show. */
+  chooseSpan(from, to, unit = state.unit) {
+    state.unit = unit;
+    state.span = spanOf(from, to);
+    showCounts(); // the address follows when the slider rests
   },
   /** From the map, which moves only if the panel would cover the page. */
   openPage(page) {
@@ -140,10 +157,11 @@ export async function restoreView() {
     query: fields.q ?? "",
     looksInsideWords: "inside" in fields,
     found: null,
+    unit: ["year", "month"].includes(fields.unit) ? fields.unit : usualUnit(),
   });
+  state.span = spanOf(fields.from, fields.to);
   byId("search").value = state.query;
-  showLegend(actions);
-  showListed();
+  showCounts();
   restoreCamera(fields.at);
   if (state.query && (await answerQuery())) restoreCamera(fields.at);
 }

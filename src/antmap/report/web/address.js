@@ -1,6 +1,7 @@
 // The view as the part of the address after "#", so that reloading, Back and a copied address all keep it.
 import { camera } from "./camera.js";
 import { data, state } from "./data.js";
+import { spanLabels, usualUnit } from "./periods.js";
 
 // A map in a notebook has no address of its own, and must not add to the notebook's history.
 const hasAddress = location.protocol !== "about:";
@@ -16,12 +17,16 @@ function cameraField() {
 
 function addressOfView() {
   const isOverview = camera.showsAll && !state.selection && state.opened < 0;
+  const [from, to] = spanLabels();
   const fields = {
     ...state.selection?.fields,
     page: data.id[state.opened],
     q: state.query || null,
     inside: state.looksInsideWords ? "words" : null,
     colour: state.colouring === "Topic" ? null : state.colouring,
+    unit: state.unit === usualUnit() ? null : state.unit,
+    from,
+    to,
     at: isOverview ? null : camera.showsAll ? "all" : cameraField(),
   };
   const address = new URL(location.href);

@@ -1,22 +1,14 @@
 // The ways to colour pages. Each gives the rows of a legend, and a row has a `label`, a `colour` and its `pages`.
 import { allPages, cellOf, confidenceOf, data, decode, flagsOf, fromData, isPinned, regionOf } from "./data.js";
-import { webLinkOf } from "./links.js";
 
 const NO_VALUE = "#c9ccd0";
 const RARE_VALUE = "#7d838c";
-// Lightness rises steadily from blue to yellow, so the order shows without colour vision too.
-const RAMP = [
-  [52, 63, 140],
-  [42, 122, 150],
-  [88, 178, 120],
-  [238, 214, 70],
-];
-const RAMP_STEPS = 7; // more could not be told apart, nor found in the legend
 
 function rampColour(share) {
-  const place = share * (RAMP.length - 1);
-  const low = Math.min(Math.floor(place), RAMP.length - 2);
-  const channels = RAMP[low].map((value, i) => Math.round(value + (RAMP[low + 1][i] - value) * (place - low)));
+  const place = share * (data.ramp.length - 1);
+  const low = Math.min(Math.floor(place), data.ramp.length - 2);
+  const [from, to] = data.ramp.slice(low);
+  const channels = from.map((value, i) => Math.round(value + (to[i] - value) * (place - low)));
   return `#${channels.map((value) => value.toString(16).padStart(2, "0")).join("")}`;
 }
 
@@ -45,15 +37,15 @@ function byCategories(valuesOf, noneLabel = "No value") {
 const byCategory = (valueOf, noneLabel) => byCategories((page) => [valueOf(page)], noneLabel);
 
 /** Steps hold about as many pages each, so that a few huge values do not leave all others alike. */
-function byOrder(valueOf, labelOf) {
+function byOrder(valueOf, labelOf, noneLabel = "No value") {
   const hasValue = (page) => Number.isFinite(valueOf(page));
   const groups = [...pagesByValue((page) => (hasValue(page) ? [valueOf(page)] : []))].sort((a, b) => a[0] - b[0]);
   let left = groups.reduce((sum, [, pages]) => sum + pages.length, 0);
   const steps = [];
   let room = 0;
   for (const [, pages] of groups) {
-    if (room <= 0 || groups.length <= RAMP_STEPS) {
-      room = left / (RAMP_STEPS - steps.length);
+    if (room <= 0 || groups.length <= data.rampSteps) {
+      room = left / (data.rampSteps - steps.length);
       steps.push([]);
     }
     steps.at(-1).push(pages);
@@ -65,16 +57,19 @@ function byOrder(valueOf, labelOf) {
     colour: rampColour(number / Math.max(steps.length - 1, 1)),
     pages: step.flat(),
   }));
-  return [...legend, { label: "No value", colour: NO_VALUE, pages: allPages.filter((page) => !hasValue(page)) }];
+  return [...legend, { label: noneLabel, colour: NO_VALUE, pages: allPages.filter((page) => !hasValue(page)) }];
 }
 
-function byFolder() {
-  const pathOf = (page) =>
-    webLinkOf(page) ? webLinkOf(page).split(/[?#]/)[0].split("/").slice(3) : data.id[page].split("/");
-  const paths = allPages.map((page) => pathOf(page).slice(0, -1));
-  let depth = 0;
-  while (paths.every((path) => path.length > depth && path[depth] === paths[0][depth])) depth += 1;
-  return byCategory((page) => paths[page].slice(0, depth + 1).join("/"), "No folder");
+/** Groups of report/groups.py, whose last value may stand for none. */
+function byGroup(groups) {
+  const { values, valued, codes } = groups;
+  return byCategory((page) => ((codes[page] ?? 0) < valued ? decode(groups, page) : ""), values[valued]);
+}
+
+function byYear() {
+  const { values, valued, codes } = data.groups.year;
+  const placeOf = (page) => ((codes[page] ?? 0) < valued ? (codes[page] ?? 0) : NaN);
+  return byOrder(placeOf, (page) => values[placeOf(page)], values[valued]);
 }
 
 function byDay(name) {
@@ -97,7 +92,7 @@ const byLength = () =>
 const USUAL_COLOURINGS = [
   ["Topic", () => []],
   ["Site", () => byCategory((page) => cellOf("site", page))],
-  ["Folder", byFolder],
+  ["Folder", () => byGroup(data.groups.folder)],
   ["Language", () => byCategory((page) => cellOf("language", page))],
   ["Confidence", byConfidence],
   ["Length", byLength],
@@ -110,9 +105,11 @@ let colourings, legends;
 
 fromData(() => {
   colourings = new Map(USUAL_COLOURINGS);
+  if (data.groups.year.valued) colourings.set("Year", byYear);
   if (data.columns.date.values.some(Boolean)) colourings.set("Date", () => byDay("date"));
   if (data.columns.published.values.some(Boolean)) colourings.set("Published", () => byDay("published"));
   if (data.columns.is_pinned.values.includes("True")) colourings.set("Placed", byPlacing);
+  if (data.changes.valued) colourings.set("Changes", () => byGroup(data.changes));
   for (const column of data.kept) {
     colourings.set(colourings.has(column.heading) ? `${column.heading} (kept)` : column.heading, () => byKept(column));
   }

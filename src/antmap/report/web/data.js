@@ -40,7 +40,9 @@ export const state = {
   looksInsideWords: false,
   found: null, // the answer to the query; see search.js
   selection: null, // see selections.js
-  listed: null, // the pages that both the query and the selection leave, which are lit on the map
+  unit: "year", // or "month"; see periods.js
+  span: null, // the first and the last period that the time slider leaves
+  listed: null, // the pages that the query, the selection and the span all leave, which are lit on the map
   destination: null, // the region over which pages are being carried
   box: null, // the rectangle that is being dragged
 };

@@ -14,13 +14,14 @@ export const isIn = (page, region) => regionOf(page) === region || regionOf(page
 /** What the panel shows: the open page, or else the pages that are listed. */
 export function currentSubject() {
   if (state.opened >= 0) return { pages: [state.opened] };
-  return { pages: state.listed ?? [], region: state.found ? undefined : state.selection?.region };
+  const { found, selection, span, listed } = state;
+  return { pages: found || selection ? listed : [], region: found || span ? undefined : selection?.region };
 }
 
-/** The followers are selected, so that they can be looked through. A search would hide some of them. */
+/** The followers are selected, so that they can be looked through. A search or a span would hide some of them. */
 function offerFollowers(followers, topic) {
   const selection = { ...pickedSelection(followers, `Would follow to “${topic.name}”`), followsTo: topic };
-  Object.assign(state, { found: null, query: "" });
+  Object.assign(state, { found: null, query: "", span: null });
   byId("search").value = "";
   choose(selection);
   writeAddress(true); // Back returns to what was listed

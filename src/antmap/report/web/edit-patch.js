@@ -1,11 +1,12 @@
 // Taking in what an edit has changed, without losing the view. report/map_patch.py describes a patch.
-import { actions, showListed } from "./actions.js";
+import { showCounts } from "./actions.js";
 import { camera } from "./camera.js";
 import { colouringNames } from "./colours.js";
 import { allPages, data, deriveAgain, pageWithId, state } from "./data.js";
 import { paintShore } from "./land.js";
+import { spanLabels, spanOf } from "./periods.js";
 import { pickedSelection, selectionFrom } from "./selections.js";
-import { showContents, showLegend } from "./sidebar.js";
+import { showContents } from "./sidebar.js";
 
 // With the coded columns, these are all that has an item for each page and does not come whole in every patch.
 const PAGE_LISTS = ["id", "link", "title", "excerpt", "length", "words", "similar"];
@@ -68,7 +69,9 @@ const selectionFromOld = ({ fields }) =>
 /** `choose` may set what is selected and open, before anything is shown. */
 export function applyPatch(patch, choose) {
   const { id, origin, x, y } = data;
+  const span = spanLabels();
   patchData(patch);
+  state.span = spanOf(...span);
   // The map's corner moves when the land grows or shrinks at an edge.
   camera.left += (data.origin[0] - origin[0]) * camera.scale;
   camera.top += (data.origin[1] - origin[1]) * camera.scale;
@@ -76,7 +79,6 @@ export function applyPatch(patch, choose) {
     paintShore();
   keepChoices(id);
   choose?.();
-  showContents(actions);
-  showLegend(actions);
-  showListed();
+  showContents();
+  showCounts();
 }

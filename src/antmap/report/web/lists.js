@@ -1,6 +1,8 @@
 // Lists of pages, a part at a time. `actions` are those of actions.js.
 import { regionOf, titleOf } from "./data.js";
 import { element, entry } from "./dom.js";
+import { countOf } from "./periods.js";
+import { trendChart } from "./trend.js";
 
 const PAGES_LISTED = 12;
 
@@ -15,7 +17,9 @@ export function stepper(className, text, goBack, goOn) {
 /** The line of a topic or subtopic, which knows its `region`. */
 export function regionEntry(region, onclick) {
   const title = [region.name, region.description].filter(Boolean).join("\n");
-  return Object.assign(entry(region.name, region.colour, region.pages, onclick), { title, region });
+  const line = entry(region.name, region.colour, countOf(region), onclick);
+  line.lastChild.before(trendChart(region) ?? "");
+  return Object.assign(line, { title, region });
 }
 
 export function pageList(pages, actions, labelOf = titleOf) {

@@ -8,6 +8,7 @@ import { listenToKeys } from "./keys.js";
 import { drawnLabels } from "./labels.js";
 import { listenToPointers } from "./pointers.js";
 import { buildSidebar } from "./sidebar.js";
+import { listenToSlider } from "./slider.js";
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => setDark(prefersDark.matches);
@@ -15,6 +16,7 @@ prefersDark.onchange();
 buildSidebar(actions);
 listenToPointers(actions);
 listenToKeys(actions);
+listenToSlider(actions);
 addEventListener("popstate", restoreView);
 restoreView();
 new ResizeObserver(fitCanvas).observe(byId("map"));

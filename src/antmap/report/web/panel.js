@@ -4,6 +4,7 @@ import { state } from "./data.js";
 import { byId, chips, counted, element, paragraph, section } from "./dom.js";
 import { pageList, regionEntry, stepper } from "./lists.js";
 import { pageDetails } from "./page-details.js";
+import { trendSection } from "./trend.js";
 
 const panel = byId("panel");
 // Kept while a page covers it, so that its list is where the reader left it.
@@ -12,13 +13,15 @@ let selectionView = { listed: null };
 function selectionDetails(actions) {
   const { name, pages, region } = state.selection;
   const all = counted(pages.length, "page");
-  const count = state.found ? `${state.listed.length.toLocaleString("en")} found among ${all}` : all;
+  const some = state.listed.length.toLocaleString("en");
+  const count = state.found ? `${some} found among ${all}` : state.span ? `${some} of ${all} in the chosen time` : all;
   const parts = (region?.parts ?? []).map((part) => regionEntry(part, () => actions.goToRegion(part)));
   return [
     element("h2", { dir: "auto" }, name),
     paragraph(region?.description),
     element("p", { className: "row" }, count, downloadButton(state.listed)),
     actions.editButtons?.(),
+    ...trendSection(region),
     ...section("Keywords", chips(region?.keywords ?? [])),
     ...section("Subtopics", ...parts),
     ...section("Pages", pageList(state.listed, actions)),
@@ -42,7 +45,9 @@ function listSteps(actions) {
 function panelParts(actions) {
   if (state.opened >= 0) return [listSteps(actions), ...pageDetails(state.opened, actions)];
   if (!state.selection) return [];
-  if (selectionView.listed !== state.listed) selectionView = { listed: state.listed, parts: selectionDetails(actions) };
+  const { listed, unit } = state;
+  if (selectionView.listed !== listed || selectionView.unit !== unit)
+    selectionView = { listed, unit, parts: selectionDetails(actions) };
   return selectionView.parts;
 }
 

@@ -4,6 +4,7 @@ import { downloadButton } from "./csv.js";
 import { data, pageCount, state, topics } from "./data.js";
 import { byId, counted, element, entry, paragraph } from "./dom.js";
 import { pageList, regionEntry } from "./lists.js";
+import { inSpan } from "./periods.js";
 import { legendSelection } from "./selections.js";
 
 const TYPING_MILLISECONDS = 150; // a server is asked only when the reader pauses
@@ -18,7 +19,10 @@ export function openTree(isOpen) {
 
 function branch(topic, actions) {
   const line = (region) => regionEntry(region, () => actions.goToRegion(region));
-  const twigs = element("div", { className: "twigs", hidden: !unfolded.has(topic.topic) }, ...topic.parts.map(line));
+  const twigs = element("div", { className: "twigs", hidden: !unfolded.has(topic.topic) });
+  // Only once they show, since the slider draws the tree anew at each step.
+  const fill = () => twigs.hidden || twigs.replaceChildren(...topic.parts.map(line));
+  fill();
   const twist = element(
     "button",
     { className: "twist", ariaExpanded: !twigs.hidden, ariaLabel: `Subtopics of ${topic.name}` },
@@ -28,6 +32,7 @@ function branch(topic, actions) {
   twist.onclick = () => {
     twist.ariaExpanded = twigs.hidden;
     twigs.hidden = !twigs.hidden;
+    fill();
     if (!unfolded.delete(topic.topic)) unfolded.add(topic.topic);
   };
   return element("div", {}, element("div", { className: "branch" }, twist, line(topic)), twigs);
@@ -38,12 +43,16 @@ export function showMatches(actions) {
   if (!found) return byId("matches").replaceChildren();
   const wide = (text, onclick) => element("button", { className: "wide", onclick }, text);
   const count = `${counted(listed.length, "page")} found${selection ? ` in “${selection.name}”` : ""}`;
+  const widen = () => {
+    actions.select(null);
+    if (state.span) actions.chooseSpan();
+  };
   const parts = [
     element("div", { className: "row" }, count, downloadButton(listed)),
     !selection && actions.editButtons?.({ pages: listed }),
     paragraph(found.note, "count"),
     found.pages.length > listed.length &&
-      wide(`Show all ${found.pages.length.toLocaleString("en")} on the whole map`, () => actions.select(null)),
+      wide(`Show all ${found.pages.length.toLocaleString("en")} on the whole map`, widen),
     pageList(listed, actions),
     found.more > 0 && wide("Also look inside longer words", () => actions.search(state.query, true)),
   ];
@@ -60,7 +69,7 @@ export function markLegend() {
 export function showLegend(actions) {
   const toggle = (row) => actions.select(row === state.selection?.row ? null : legendSelection(state.colouring, row));
   const lines = legendOf(state.colouring).map((row) =>
-    entry(row.label, row.colour, row.pages.length, () => toggle(row)),
+    entry(row.label, row.colour, inSpan(row.pages).length, () => toggle(row)),
   );
   byId("colour").value = state.colouring;
   byId("legend").replaceChildren(...lines);
@@ -74,16 +83,19 @@ export async function searchTyped(actions) {
   if (query !== (state.found?.query ?? "") || query !== state.query) await actions.search(query);
 }
 
-export function showContents(actions) {
+export function showTree(actions) {
+  byId("tree").replaceChildren(...topics.map((topic) => branch(topic, actions)));
+}
+
+export function showContents() {
   document.title = `${data.name} – antmap`;
   byId("name").textContent = data.name;
   byId("totals").textContent = `${counted(pageCount, "page")} in ${counted(topics.length, "topic")}`;
-  byId("tree").replaceChildren(...topics.map((topic) => branch(topic, actions)));
   byId("colour").replaceChildren(...colouringNames.map((name) => element("option", { value: name }, name)));
 }
 
 export function buildSidebar(actions) {
-  showContents(actions);
+  showContents();
   byId("menu").onclick = () => openTree(byId("menu").ariaExpanded !== "true");
   byId("search").oninput = () => {
     if (!data.served) return searchTyped(actions);
