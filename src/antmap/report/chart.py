@@ -17,10 +17,10 @@ _ROW_HEIGHT = 26
 _LEAST_ROW_HEIGHT = 9
 _HEAD = 30
 _FOOT = 60  # the most that slanted labels take
-_TOTAL_WIDTH = 32
+_TOTAL_WIDTH = 40
 _WIDEST_BAR = 36
 _NUMBER_SIZE = 6
-_NAMES_SHARE = 0.3  # of the width, at most
+_NAMES_SHARE = 0.3  # of the width, at most; the totals may take as much
 _RULE = "#c9ccd0"
 
 
@@ -30,13 +30,14 @@ def write_chart(whole: Tabulation, path: Path, shares: bool, size: Size | None) 
     size = size or Size(PAGE_WIDTH, min(_HEAD + _FOOT + _ROW_HEIGHT * len(table.topics), PAGE_HEIGHT))
     with drawing(path, size, [groups.heading, *groups.labels, *(topic.name for topic in table.topics)]) as canvas:
         names, colours, counts = _rows(canvas, table)
-        # Undated pages have no place on an axis of time, and as bars they might dwarf the rest.
-        drawn = groups.valued if groups.is_time and groups.valued else len(groups.labels)
-        totals = {"pages": counts.sum(axis=1)} | dict.fromkeys(groups.labels[drawn:], counts[:, -1])
+        # The other groups and the pages without a value get numbers, since as bars they might dwarf the rest.
+        drawn = (groups.valued if groups is whole.groups else _MOST_GROUPS) or 1
+        totals = dict(zip(groups.labels[drawn:], counts.T[drawn:], strict=True)) | {"pages": counts.sum(axis=1)}
         values = (counts / np.maximum(counts.sum(axis=0), 1) if shares else counts)[:, :drawn]
         names_width = min(max(map(canvas.measure, names)), _NAMES_SHARE * canvas.width)
+        total_width = min(_TOTAL_WIDTH, _NAMES_SHARE * canvas.width / len(totals))
         left = names_width + 2 * MARGIN
-        right = canvas.width - MARGIN - _TOTAL_WIDTH * len(totals)
+        right = canvas.width - MARGIN - total_width * len(totals)
         step = (right - left) / drawn
         middles = left + step * (np.arange(drawn) + 0.5)
         foot = _draw_labels(canvas, groups.labels[:drawn], middles, step, groups.is_time)
@@ -56,9 +57,9 @@ def write_chart(whole: Tabulation, path: Path, shares: bool, size: Size | None) 
             for column in np.flatnonzero(values[row]) if has_numbers else ():
                 y = base - heights[row, column] - 1.2
                 canvas.text(middles[column], y, texts[row][column], _NUMBER_SIZE, FAINT, ha="center", va="baseline")
-        for place, (label, numbers) in enumerate(totals.items()):
-            x = canvas.width - MARGIN - _TOTAL_WIDTH * place
-            canvas.text(x, _HEAD - MARGIN, label, colour=FAINT, ha="right")
+        for place, (label, numbers) in enumerate(reversed(totals.items())):
+            x = canvas.width - MARGIN - total_width * place
+            canvas.text(x, _HEAD - MARGIN, canvas.fitted(label, total_width), colour=FAINT, ha="right")
             for row, number in enumerate(numbers.tolist()):
                 canvas.text(x, _HEAD + height * (row + 1) - TEXT_SIZE / 2, f"{number:,}", ha="right")
         what = "Each topic's share of the pages" if shares else "Pages of each topic"
@@ -98,8 +99,10 @@ def _draw_labels(canvas: Canvas, labels: list[str], middles: Floats, step: float
         return foot
     foot = canvas.height - MARGIN - (widest + TEXT_SIZE) * math.sin(math.pi / 4)
     every = math.ceil(1.5 * TEXT_SIZE / step) if is_time else 1
+    every = next((months for months in (1, 2, 3, 6) if months >= every), 12 * math.ceil(every / 12))
+    first = next((place for place, label in enumerate(labels) if label.endswith("-01")), 0) % every  # a January
     breaks = [place for place, label in enumerate(labels) if is_time and " to " in label]  # always named
-    regular = [place for place in range(0, len(labels), every) if all(abs(place - at) >= every for at in breaks)]
+    regular = [place for place in range(first, len(labels), every) if all(abs(place - at) >= every for at in breaks)]
     for place in regular + breaks:
         x = middles[place]
         canvas.boxes([x - 0.2, foot, x + 0.2, foot + 2], FAINT)

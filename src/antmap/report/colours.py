@@ -14,7 +14,7 @@ PALETTE = (
     *("#ee7733", "#44aa99", "#8877cc", "#999933", "#cc99bb", "#997755"),
 )
 SAFE_COLOURS = 6  # the first of them, which all such readers tell apart even as single tiles
-RARE_COLOUR = "#33363c"
+RARE_COLOUR = "#a6a6a6"
 BLANK_COLOUR = "#d9dbde"
 # Lightness rises steadily from blue to yellow, so the order shows without colour vision too.
 RAMP = ((52, 63, 140), (42, 122, 150), (88, 178, 120), (238, 214, 70))

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
@@ -18,7 +19,7 @@ from antmap.store.state import State
 
 # In points.
 _HEIGHT = 110 * MM
-_NAME_SIZES = (9, 8, 7, 6)
+_NAME_SIZES = (8, 7, 6)
 _ROW_HEIGHT = 11
 _LEAST_ROW_HEIGHT = 7.5
 _LEGEND_WIDTH = 145
@@ -59,11 +60,15 @@ def write_paper_figure(state: State, path: Path, *, colour_by: str | None, size:
         else:
             _draw_land(canvas, islands, layout.topic_grid, [layout.colours[place] for place in sorted(places)])
         names = {place: canvas.legible(topics[place].name, f"Topic {topics[place].topic}") for place in places}
+        sizes = _NAME_SIZES[1:] if colouring else _NAME_SIZES  # there they hide what the figure is to show
         placed = place_names(
-            islands, topics, names, _NAME_SIZES, lambda lines, size: max(canvas.measure(one, size) for one in lines)
+            islands, topics, names, sizes, lambda lines, size: max(canvas.measure(line, size) for line in lines)
         )
         for name in placed:
             _draw_name(canvas, name)
+        if most_rows > _room_in(legend_box):  # an island that shows only its number needs the legend most
+            numbered = {name.place for name in placed if name.lines == [topics[name.place].number]}
+            places.sort(key=lambda place: place not in numbered)
         rows = [_Row(f"{counted(len(state.pages), 'page')} in {counted(len(places), 'topic')}")]
         for place in places:
             colour = "" if colouring else layout.colours[place]
@@ -74,7 +79,7 @@ def write_paper_figure(state: State, path: Path, *, colour_by: str | None, size:
 def _key(colouring: Colouring) -> list[_Row]:
     groups = colouring.groups
     heading = groups.heading[:1].upper() + groups.heading[1:]
-    return [_Row(heading), *map(_Row, groups.labels, groups.sizes.tolist(), colouring.colours)]
+    return [_Row(heading), *map(_Row, groups.labels, groups.sizes.tolist(), colouring.colours), _Row("")]
 
 
 def _divide(canvas: Canvas, rows: int) -> tuple[Box, Box]:
@@ -91,6 +96,12 @@ def _divide(canvas: Canvas, rows: int) -> tuple[Box, Box]:
 
 def _columns_in(width: float) -> int:
     return max(round(width / _LEGEND_WIDTH), 1)
+
+
+def _room_in(box: Box) -> int:
+    """For how many rows of the legend."""
+    left, top, right, bottom = box
+    return _columns_in(right - left) * max(int((bottom - top) / _LEAST_ROW_HEIGHT), 2)
 
 
 def _fit(layout: Layout, box: Box) -> Islands:
@@ -123,14 +134,14 @@ def _draw_land(canvas: Canvas, islands: Islands, grid: Ints, colours: list[str])
 def _draw_name(canvas: Canvas, name: PlacedName) -> None:
     """On a light plate. A halo would turn the letters into outlines."""
     left, top, right, bottom = name.box
-    style = {"ha": "center", "va": "center", "linespacing": LINE_HEIGHT, "bbox": _PLATE}
+    style: dict[str, Any] = {"ha": "center", "va": "center", "linespacing": LINE_HEIGHT, "bbox": _PLATE}
     canvas.text((left + right) / 2, (top + bottom) / 2, "\n".join(name.lines), name.size, **style)
 
 
 def _draw_legend(canvas: Canvas, rows: list[_Row], box: Box) -> None:
     left, top, right, bottom = box
     columns = _columns_in(right - left)
-    room = columns * max(int((bottom - top) / _LEAST_ROW_HEIGHT), 2)
+    room = _room_in(box)
     if len(rows) > room:
         rest = [row for row in rows[room - 1 :] if row.pages is not None]
         rows = [*rows[: room - 1], _Row(f"and {len(rest):,} more")]

@@ -2,7 +2,7 @@
 import { regionOf, titleOf } from "./data.js";
 import { element, entry } from "./dom.js";
 import { countOf } from "./periods.js";
-import { trendChart } from "./trend.js";
+import { SMALL_TREND, trendChart } from "./trend.js";
 
 const PAGES_LISTED = 12;
 
@@ -18,7 +18,7 @@ export function stepper(className, text, goBack, goOn) {
 export function regionEntry(region, onclick) {
   const title = [region.name, region.description].filter(Boolean).join("\n");
   const line = entry(region.name, region.colour, countOf(region), onclick);
-  line.lastChild.before(trendChart(region) ?? "");
+  line.lastChild.before(trendChart(region, SMALL_TREND) ?? "");
   return Object.assign(line, { title, region });
 }
 

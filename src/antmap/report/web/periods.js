@@ -16,10 +16,10 @@ export function spanOf(from, to) {
   const { values, valued } = timeline();
   if (!hasTimeline() || !(from || to)) return null;
   if (valued < values.length && from === values[valued]) return [valued, valued];
-  // An address may name a period that has lost its pages, or a year where the unit is months.
+  // Labels sort as text, so an end need not be a period that this map has.
   const periods = values.slice(0, valued);
   const first = from ? periods.findIndex((period) => period >= from) : 0;
-  const last = to ? periods.findLastIndex((period) => period <= to || period.startsWith(to)) : valued - 1;
+  const last = to ? periods.findLastIndex((period) => period <= to) : valued - 1;
   return first >= 0 && first <= last ? [first, last] : null;
 }
 

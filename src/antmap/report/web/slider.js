@@ -39,8 +39,8 @@ function slide(handle, actions) {
 export function listenToSlider(actions) {
   for (const handle of handles) handle.oninput = () => slide(handle, actions);
   byId("unit").onchange = () => {
-    const [from, to] = spanLabels().map((label) => (/^\d/.test(label) ? label.slice(0, 4) : label));
-    actions.chooseSpan(from, to, byId("unit").value);
+    const [from, to] = spanLabels().map((label) => label.match(/^\d{4}/)?.[0] ?? label);
+    actions.chooseSpan(from, to && `${to}-12`, byId("unit").value); // whole years, in either unit
   };
   byId("undated").onclick = () =>
     actions.chooseSpan(state.span?.[0] === timeline().valued ? undefined : timeline().values.at(-1));

@@ -3,8 +3,9 @@ import { state } from "./data.js";
 import { element, paragraph, section } from "./dom.js";
 import { hasTimeline, timeline, trendOf } from "./periods.js";
 
-const TREND_PIXELS = 64; // high; the style sheet gives the size on the screen
-const PIXELS_A_PERIOD = 8;
+// In pixels of a fine screen. The style sheet gives the size in the page.
+const WIDE_TREND = { width: 640, height: 96 };
+export const SMALL_TREND = { width: 132, height: 42 };
 const WHOLE_MAP_COLOUR = "#7d838c";
 
 /** "2024: 12" for each period that has pages. */
@@ -14,19 +15,19 @@ function spelledCounts(region) {
 }
 
 /** Each chart has its own scale. Periods outside the span are pale. */
-export function trendChart(region) {
+export function trendChart(region, size = WIDE_TREND) {
   if (!hasTimeline()) return null;
   const counts = trendOf(region).subarray(0, timeline().valued);
   const most = counts.reduce((a, b) => Math.max(a, b), 1);
   const title = spelledCounts(region).join(", ");
-  const size = { width: counts.length * PIXELS_A_PERIOD, height: TREND_PIXELS };
+  const step = size.width / counts.length;
   const chart = element("canvas", { className: "trend", role: "img", ariaLabel: title, title, ...size });
   const pen = chart.getContext("2d");
   pen.fillStyle = region?.colour ?? WHOLE_MAP_COLOUR;
   counts.forEach((count, period) => {
-    const height = count && Math.max((count / most) * TREND_PIXELS, 4);
+    const height = count && Math.max((count / most) * size.height, 3);
     pen.globalAlpha = !state.span || (period >= state.span[0] && period <= state.span[1]) ? 1 : 0.3;
-    pen.fillRect(period * PIXELS_A_PERIOD + 0.5, TREND_PIXELS - height, PIXELS_A_PERIOD - 1, height);
+    pen.fillRect(period * step, size.height - height, Math.max(0.88 * step, 1), height);
   });
   return chart;
 }
