@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from antmap.reading.pile import Pile
     from antmap.records.applied import Applied
     from antmap.records.categories import Category
+    from antmap.records.counts import Count
     from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Moved, Prediction
     from antmap.records.pages import PlacedPage
@@ -37,6 +38,7 @@ __all__ = [
     "Change",
     "ChatModel",
     "Columns",
+    "Count",
     "Evaluation",
     "Growth",
     "Hit",
@@ -66,6 +68,7 @@ _HOMES = {
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
     "Evaluation": "evaluation.scores",
     "ChatModel": "naming.chat",
+    "Count": "records.counts",
     "Hit": "search.searcher",
     "Category": "records.categories",
     "Applied": "records.applied",

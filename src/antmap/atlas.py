@@ -37,6 +37,7 @@ from antmap.pipeline.predict import Predictor
 from antmap.reading.pile import Pile
 from antmap.reading.recognition import recognise
 from antmap.records.applied import Applied
+from antmap.records.counts import Count
 from antmap.records.frames import Records
 from antmap.records.history import Change
 from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Moved, Prediction
@@ -166,6 +167,26 @@ class Atlas:
             raise UsageError("give either words to search for, or the id of a page with --like")
         searcher = self._views.searcher
         return Records(searcher.by_words(words or "", limit) if like is None else searcher.like(like, limit))
+
+    def tabulate(
+        self,
+        by: str,
+        file: AnyPath | None = None,
+        *,
+        shares: bool = False,
+        size: str | None = None,
+        overwrite: bool = False,
+    ) -> Records[Count]:
+        """Count each topic's pages by "year", "month", "site", "folder", "language" or a kept column.
+
+        A `file` gets the counts as .csv, or as a chart in .svg, .pdf or .png, of a `size` and perhaps of `shares`.
+        """
+        from antmap.report.groups import groups_by
+        from antmap.report.tabulation import tabulate, write_tabulation
+
+        table = tabulate(self.state.pages, self.state.topics, groups_by(self.state.pages, by))
+        write_tabulation(table, None if file is None else Path(file).expanduser(), overwrite, shares, size)
+        return Records(table.records())
 
     def predict(
         self,

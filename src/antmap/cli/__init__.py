@@ -7,7 +7,7 @@ import warnings
 
 import click
 
-from antmap.cli import apply, cluster, correct, edit, experiment, name, show, sources, view
+from antmap.cli import apply, cluster, correct, edit, experiment, name, show, sources, tabulate, view
 from antmap.cli.options import OWN_PROCESS
 from antmap.cli.terminal import say, show_warning
 from antmap.cli.wildcards import expand_paths_of
@@ -21,7 +21,7 @@ def antmap() -> None:
     """Sort web pages into named topics and draw them as a map. Try `antmap demo`."""
 
 
-for module in cluster, sources, show, view, edit, correct, apply, name, experiment:
+for module in cluster, sources, show, tabulate, view, edit, correct, apply, name, experiment:
     for command in module.COMMANDS:
         expand_paths_of(command)
         antmap.add_command(command)
