@@ -92,6 +92,7 @@ def _show_page(snapshot: "Snapshot", id: str, as_json: bool) -> None:
     for name, value in (*_facts(page).items(), *page.kept.items()):
         if value:
             show(f"{name + ':':14}{value}")
+    _show_findings(snapshot, page.id)
     if similar := sorted(read_pages(snapshot, "id", page.similar), key=lambda other: page.similar.index(other.id)):
         show()
         show_table(("Similar page", "Topic", "Title"), ((other.id, other.topic, _title(other)) for other in similar))
@@ -100,6 +101,27 @@ def _show_page(snapshot: "Snapshot", id: str, as_json: bool) -> None:
     if text is None:
         show()
         show(f"Only this excerpt is kept; {how_to_get_text(keeps_text(snapshot))}.")
+
+
+def _show_findings(snapshot: "Snapshot", id: str) -> None:
+    """The libraries for these are loaded only if the atlas may have any."""
+    from antmap.store.queries import may_have_findings
+
+    if not may_have_findings(snapshot, id):
+        return
+    from antmap.audit.broken_links import find_broken_links
+    from antmap.audit.changes import find_changes
+    from antmap.cli.summary import describe_change
+    from antmap.store.database import load_state
+
+    state = load_state(snapshot)
+    for change in find_changes(state):
+        if change.page == id:
+            show(f"{'Last add:':14}{describe_change(change)}")
+    if links := [link for link in find_broken_links(state) if link.page == id]:
+        show()
+        rows = ((link.target, link.problem, link.anchor, link.leads_to) for link in links)
+        show_table(("Broken link", "Problem", "Anchor", "Leads to"), rows)
 
 
 def _facts(page: "PlacedPage") -> dict[str, str]:

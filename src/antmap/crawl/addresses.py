@@ -5,8 +5,9 @@ from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
 import idna
 
+from antmap.text.exact_links import TRACKING_FIELD
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=", re.IGNORECASE)
 _SAFE = "%/?:@!$&'()*+,;=[]~"
 _CHARACTER_REFERENCE = re.compile(r"&%23(\d+);")
 
@@ -41,7 +42,7 @@ def ascii_host(host: str) -> str:
 
 
 def _quoted_query(query: str, encoding: str) -> str:
-    kept = "&".join(field for field in query.split("&") if not _TRACKING.match(field))
+    kept = "&".join(field for field in query.split("&") if not TRACKING_FIELD.match(field))
     quoted = quote(kept, _SAFE, encoding, "xmlcharrefreplace")
     # A character that the encoding lacks goes as "&#937;", whose marks must not part the fields.
     return quoted if kept.isascii() else _CHARACTER_REFERENCE.sub(r"%26%23\1%3B", quoted)

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from antmap.audit.changes import measure_changes
 from antmap.audit.flags import OFF_TOPIC
 from antmap.common import urls
 from antmap.common.arrays import Bools, Floats, Ints, to_bytes
@@ -153,6 +154,7 @@ def _refresh_unchanged(state: State, new: Labelled, unchanged: Ints) -> State:
     pages = pages.with_values(matches[published != ""], published=published[published != ""])
     gains_text = new.pages.has_text[unchanged] & ~pages.has_text[matches]
     state = state.replace(pages=pages.with_values(matches[gains_text], has_text=True))
+    state = _with_dead_links(state, matches, new, unchanged)
     return _with_texts(state, matches[gains_text], new, unchanged[gains_text])
 
 
@@ -160,6 +162,11 @@ def _with_texts(state: State, pages: Ints, new: Labelled, rows: Ints) -> State:
     corpus = new.adopted.corpus
     keys = state.pages.key[pages].tolist()
     return state.replace(texts=state.texts.with_spooled(corpus.spool, keys, corpus.text_numbers[rows].tolist()))
+
+
+def _with_dead_links(state: State, pages: Ints, new: Labelled, rows: Ints) -> State:
+    keys = dict(zip(new.pages.key[rows].tolist(), state.pages.key[pages].tolist(), strict=True))
+    return state.replace(dead_links=state.dead_links.updated(new.adopted.corpus.dead_links, keys))
 
 
 def _sources(old: State, new: Adopted, has_new_pages: bool) -> list[SourceRecord]:
@@ -182,6 +189,7 @@ def _take_in(old: State, new: Labelled, plan: _Plan, seen: set[tuple[str, str]])
     is_update = matches != NO_MATCH
     state = _appended(old, new, plan.incoming, seen)
     arrived = np.arange(len(old.pages), len(state.pages))
+    measures = measure_changes(state, matches[is_update], arrived[is_update], plan.removed)
     is_new_text = new.follows[plan.incoming] == NO_MATCH
     is_founder = is_new_text & (state.index.originals[arrived] == arrived) & ~state.pages.is_listing[arrived]
     state = found_topics(state, arrived[is_founder])
@@ -204,6 +212,7 @@ def _take_in(old: State, new: Labelled, plan: _Plan, seen: set[tuple[str, str]])
             "incoming": len(arrived),
             "removed": len(plan.removed),
             "stamp": hashlib.sha256(index.fingerprints.tobytes()).hexdigest()[:8],  # tells it from others of its size
+            **measures,
         },
         added=pages.id[arrived[~is_update]].tolist(),
         updated=pages.id[arrived[is_update]].tolist(),
@@ -240,6 +249,7 @@ def _appended(old: State, new: Labelled, incoming: Ints, seen: set[tuple[str, st
     languages = {*old.rules.languages.found, *pages.language[arrived]}
     pages, index = with_kin(pages, index, arrived, new.copy_of[incoming], follows, languages)
     state = old.replace(pages=pages, index=index, rules=corpus.rules, inputs=old.inputs + int(is_new_input.sum()))
+    state = _with_dead_links(state, arrived, new, incoming)
     return _with_texts(state, arrived, new, incoming) if old.settings.keep_text else state
 
 

@@ -37,7 +37,8 @@ def without_pages(state: State, leaving: Ints) -> tuple[State, Outdated]:
     pages, index = with_remaining_originals(pages, index)
     features = _without_unused_names(state.model.features, index.vocabulary, pages.url.tolist())
     model = state.model.replace(features=features)
-    return state.replace(pages=pages, index=index, model=model), _outdated(state, stays)
+    dead_links = state.dead_links.without(state.pages.key[leaving])
+    return state.replace(pages=pages, index=index, model=model, dead_links=dead_links), _outdated(state, stays)
 
 
 def _without_unused_words(index: Index) -> Index:

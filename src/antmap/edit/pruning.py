@@ -12,10 +12,10 @@ from antmap.pipeline.matching import NO_MATCH
 from antmap.pipeline.predict import Labelled
 from antmap.reading.ledger import READ_AND_SKIPPED, Refusal, date_fault
 from antmap.records.links import Addresses, Edges, in_any_spelling
+from antmap.sources.answers import NOT_FOUND
 from antmap.sources.files import is_excluded
 from antmap.store.state import State
 
-_GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)  # the way to a login is a redirect of the other kinds
 _ANYWHERE = "*"
 _MOST_REDIRECTS = 10  # as many as the crawler follows
@@ -42,7 +42,7 @@ def find_gone(old: State, new: Labelled, skipped: list[Skip]) -> Pruning:
         is_missing[page] = False
         has_moved = skip.status in _MOVED_FOR_GOOD and _final_target(skip.id, targets) in live_urls
         is_stale = "" < skip.date < old.pages.date[page]
-        is_gone[page] = (skip.status in _GONE or (has_moved and is_ours[page])) and not is_stale
+        is_gone[page] = (skip.status in NOT_FOUND or (has_moved and is_ours[page])) and not is_stale
 
     is_hidden = is_missing & (_was_not_looked_for(old, new, is_missing) | _is_still_pointed_to(old, new, skipped))
     is_hidden |= is_ours & ~is_missing & ~is_gone
@@ -89,7 +89,7 @@ def with_earlier_targets(earlier: list[Skip], new: Labelled) -> list[Skip]:
 
     def target_of(skip: Skip) -> str:
         old = was.get(skip.id)
-        if old is None or skip.status in _GONE or _final_target(skip.id, targets) in live_urls:
+        if old is None or skip.status in NOT_FOUND or _final_target(skip.id, targets) in live_urls:
             return skip.leads_to
         if old.leads_to not in ("", _ANYWHERE):
             return old.leads_to

@@ -8,6 +8,7 @@ import numpy as np
 
 from antmap.audit.flags import LinkEvidence, flag_copies, inherit, judge
 from antmap.audit.links import suggest_links
+from antmap.audit.orphans import edges_with_redirects, find_orphans
 from antmap.common.arrays import Bools, Floats, Ints, Sparse, objects, unit_rows
 from antmap.model.fitting import leaves_of
 from antmap.model.lessons import with_lessons
@@ -64,14 +65,14 @@ def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> S
     describer = _Describer(state, model, at_hand)
     pages, fit = describer.judged(np.union1d(changed.new_pages, changed.moved_pages), changed.topics)
     pages = flag_copies(pages, state.index, changed.new_pages)
-    edges = state.index.edges
+    edges = edges_with_redirects(state)
     if has_other_pages:
         pages = describer.with_similar(pages, changed.new_pages).replace(
             links_in=np.bincount(edges.targets, minlength=len(pages)),
             links_out=np.bincount(edges.origins, minlength=len(pages)),
         )
         state = state.replace(link_suggestions=suggest_links(pages, state.index, describer.term_rows))
-    topics = tally(describer.named(changed, fit), pages, edges)
+    topics = tally(describer.named(changed, fit), pages, edges, find_orphans(state, edges))
     leftovers = state.leftovers if state.leftovers in model.centres.numbers.tolist() else None
     listings = state.listings if state.listings in model.centres.numbers.tolist() else None
     return state.replace(pages=pages, topics=topics, model=model, leftovers=leftovers, listings=listings)

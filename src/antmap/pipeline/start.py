@@ -77,6 +77,7 @@ def start_state(
         removals=Removals.none(),
         skipped=corpus.ledger.skips,
         link_suggestions=[],
+        dead_links=corpus.dead_links,
         sources=corpus.sources,
         history=[],
         steps=[],

@@ -20,10 +20,10 @@ def _counts(pages: Pages, chosen: Ints, in_subtopic: Bools | None = None) -> Cou
     return counts
 
 
-def tally(topics: list[Topic], pages: Pages, edges: Edges) -> list[Topic]:
+def tally(topics: list[Topic], pages: Pages, edges: Edges, is_orphan: Bools) -> list[Topic]:
     """The topics in order, with their counts. Those that have no page left are dropped."""
     sizes = _counts(pages, np.arange(len(pages)))
-    orphans = _counts(pages, np.flatnonzero(pages.links_in == 0)) if len(edges.origins) else Counter()
+    orphans = _counts(pages, np.flatnonzero(is_orphan))
     links = _counts(pages, edges.origins)
     within_topic = pages.topic[edges.origins] == pages.topic[edges.targets]
     within_subtopic = pages.subtopic[edges.origins] == pages.subtopic[edges.targets]

@@ -9,10 +9,12 @@ from antmap.common import urls
 from antmap.common.arrays import Bools, Ints, Objects, objects, quick_hashes, unique_hashes
 from antmap.common.settings import Settings
 from antmap.reading.cleaning import clean, no_cleaning
+from antmap.reading.dead_links import find_dead_links
 from antmap.reading.gather import Gathered
 from antmap.reading.ledger import Ledger
 from antmap.reading.prose import excerpt, find_openings, spool_without_templates
 from antmap.reading.rules import ReadingRules, installed_versions
+from antmap.records.dead_links import DeadLinks
 from antmap.records.index import NO_IDENTITY, Index
 from antmap.records.pages import CONTENT, LISTING, Pages
 from antmap.records.sources import SourceRecord
@@ -36,6 +38,7 @@ class Corpus:
 
     pages: Pages
     index: Index
+    dead_links: DeadLinks
     terms: Terms  # the running text, without templates
     openings: list[str]  # the start of each page's own prose
     spool: Spool
@@ -128,6 +131,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
     return Corpus(
         pages=pages,
         index=index,
+        dead_links=find_dead_links(read, addresses, pages.key),
         terms=terms,
         openings=openings,
         spool=read.spool,

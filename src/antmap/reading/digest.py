@@ -59,6 +59,7 @@ class Digest:
     words: PackedText
     links: Links
     structure: Structure
+    spelled: Links  # see `gather_links`
     quoted_code: Counter[str]  # how often the pages' prose sets each word as code
     texts: list[bytes]  # compressed; empty where texts are not kept
 
@@ -133,15 +134,15 @@ def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = 
     words = pack_text(
         [_all_words(content) if whole else (_title_blocks(content.title), content.blocks) for content in contents]
     )
-    links, structure = gather_links(list(zip(documents, contents, strict=True)))
+    links, structure, spelled = gather_links(list(zip(documents, contents, strict=True)))
     texts = compress(content.body.text for content in contents) if keep_text else [b""] * len(contents)
     quoted_code = Counter(chain.from_iterable(content.quoted_code for content in contents))
-    return Digest(summaries, words, links, structure, quoted_code, texts)
+    return Digest(summaries, words, links, structure, spelled, quoted_code, texts)
 
 
 def lost_digest(document: Document, reason: str) -> Digest:
-    links, structure = gather_links([(document, Content("", Body()))])
-    return Digest([Summary(reason)], pack_text([([], [])]), links, structure, Counter(), [b""])
+    links, structure, spelled = gather_links([(document, Content("", Body()))])
+    return Digest([Summary(reason)], pack_text([([], [])]), links, structure, spelled, Counter(), [b""])
 
 
 def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -37,6 +37,7 @@ class Gathered:
     words: Words
     links: Links
     structure: Structure
+    spelled: Links  # see `gather_links`
     quoted_code: Counter[str]
     spool: Spool  # the text of each document that had a body
 
@@ -85,7 +86,7 @@ def gather(
     for part in _digests(ledger, work, digest_all):
         summaries += part.summaries
         words.add(part.words)
-        links.append((part.links, part.structure))
+        links.append((part.links, part.structure, part.spelled))
         quoted_code.update(part.quoted_code)
         spool.extend(part.texts)
         progress("Reading", len(summaries), None if progress is silent else ledger.expected_bodies())
@@ -109,8 +110,9 @@ def gather(
         pages=pages,
         summaries=summaries,
         words=words.build().take(bodies),
-        links=join_links([part for part, _ in links]).take(bodies),
-        structure=join_structures([part for _, part in links]).take(bodies),
+        links=join_links([part for part, _, _ in links]).take(bodies),
+        structure=join_structures([part for _, part, _ in links]).take(bodies),
+        spelled=join_links([part for _, _, part in links]).take(bodies),
         quoted_code=quoted_code,
         spool=spool,
     )

@@ -11,11 +11,14 @@ from urllib.parse import unquote
 
 import xlsxwriter
 
-from antmap.audit.flags import DUPLICATE, FLAGS, NEAR_DUPLICATE, explain
+from antmap.audit.findings import Findings
+from antmap.audit.flags import DUPLICATE, FLAGS
 from antmap.common import urls
+from antmap.records.findings import Suggestion
 from antmap.records.kept import revision_heading
-from antmap.records.pages import CONTENT, PlacedPage
+from antmap.records.pages import PlacedPage
 from antmap.records.topics import Topic
+from antmap.report.audit_sheets import finding_counts, finding_tables
 from antmap.report.links import page_links
 from antmap.report.tables import TOPIC_COLUMNS, page_sheet
 from antmap.store.state import State
@@ -28,7 +31,6 @@ _LONGEST_LINK = 2000
 _WIDEST_COLUMN = 60  # characters; a few such columns fill a screen
 _TOPIC_COLUMNS = (*TOPIC_COLUMNS, "orphans", "links_inside", "links_outside")
 _NAMES_SHEET = "Topic names"  # hidden; a drop-down that holds its own list is limited to 255 characters
-_UNSURE = 0.05  # a confidence at which the next best topic is as good
 
 
 @dataclass(frozen=True)
@@ -116,11 +118,9 @@ def _topic_row(topic: Topic) -> tuple[object, ...]:
     return *(getattr(topic, name) for name in _TOPIC_COLUMNS), topic.links_inside / links if links else None
 
 
-def _to_review(page: PlacedPage) -> str:
-    if set(page.flags) - {DUPLICATE, NEAR_DUPLICATE}:
-        return explain(page)
-    is_own = page.kind == CONTENT and not page.duplicate_of and not page.translation_of
-    return "It lies between topics." if is_own and page.confidence < _UNSURE else ""
+def _review_cells(page: PlacedPage, suggestion: Suggestion, revision: int) -> tuple[object, ...]:
+    facts = page.topic_name, page.confidence, page.word_count, revision
+    return page.flags, suggestion.why, *facts, suggestion.action, suggestion.target, suggestion.sureness
 
 
 def write_workbook(state: State, path: Path, folder: Path) -> None:
@@ -128,9 +128,11 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
     links = dict(zip(state.pages.id, page_links(state, folder), strict=True))
     pages = state.pages.as_given().records(state.topics)
     by_id = {page.id: page for page in pages}
+    findings = Findings(state)
 
-    def named(page: PlacedPage) -> tuple[_Link, str]:
-        return _Link(page.id, links[page.id]), page.title or page.excerpt[:80]
+    def named(id: str) -> tuple[_Link, str]:
+        page = by_id.get(id) or PlacedPage(id)  # it may be gone
+        return _Link(id, links.get(id, "")), page.title or page.excerpt[:80]
 
     # In memory, so that a full disk is one plain error, and leaves no half-closed archive behind.
     data = io.BytesIO()
@@ -147,49 +149,39 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
             (page for page in pages if page.duplicate_of),
             key=lambda page: (DUPLICATE not in page.flags, page.duplicate_of),
         )
-        copy_rows = ((*named(page), page.flags[0], *named(by_id[page.duplicate_of])) for page in copies)
+        copy_rows = ((*named(page.id), page.flags[0], *named(page.duplicate_of)) for page in copies)
         writer.table("Duplicates", ("id", "title", "kind", "duplicate_of", "its_title"), copy_rows)
-        review = sorted(
-            filter(_to_review, pages), key=lambda page: (-page.flag_strength, not page.flags, page.confidence)
-        )
         review_rows = (
-            (
-                *named(page),
-                page.flags,
-                _to_review(page),
-                page.topic_name,
-                page.confidence,
-                page.word_count,
-                state.revision,
-            )
-            for page in review
+            (*named(one.page), *_review_cells(by_id[one.page], one, state.revision)) for one in findings.to_review
         )
         review_headings = "id", "title", "flags", "why", "topic_name", "confidence", "word_count"
-        writer.table("To review", (*review_headings, revision_heading(state.pages.kept)), review_rows)
-        pairs = ((*named(by_id[s.page]), *named(by_id[s.other]), s.similarity) for s in state.link_suggestions)
+        action_headings = "action", "target", "sureness"
+        writer.table("To review", (*review_headings, revision_heading(state.pages.kept), *action_headings), review_rows)
+        pairs = ((*named(s.page), *named(s.other), s.similarity) for s in state.link_suggestions)
         writer.table("Link suggestions", ("id", "title", "could_link_with", "its_title", "similarity"), pairs)
         writer.table(
             "Skipped", ("id", "reason", "source"), ((skip.id, skip.reason, skip.source) for skip in state.skipped)
         )
-        writer.table(
-            "Summary", ("What", "How many"), [*_summary(state, len(review)), *writer.shortfalls.items()], summary
-        )
+        for name, headings, rows in finding_tables(findings, named):
+            writer.table(name, headings, rows)
+        writer.table("Summary", ("What", "How many"), [*_summary(state, findings), *writer.shortfalls.items()], summary)
         summary.set_column(0, 0, 90)
         writer.end()
     path.write_bytes(data.getbuffer())
 
 
-def _summary(state: State, to_review: int) -> Iterator[tuple[str, object]]:
+def _summary(state: State, findings: Findings) -> Iterator[tuple[str, object]]:
     yield f"Pages of {', '.join(source.name for source in state.sources[:10])}", len(state.pages)
     yield "Topics", len(state.main_topics)
     yield "Subtopics", len(state.topics) - len(state.main_topics)
     flags = Counter(flag for flags in state.pages.flags for flag in flags)
     for flag in FLAGS:
         yield f"Pages flagged {flag}", flags[flag]
-    yield "Pages to review", to_review
+    yield "Pages to review", len(findings.to_review)
     yield "Links between pages", int(state.pages.links_out.sum())
     yield "Pages to which no other links", sum(topic.orphans for topic in state.main_topics)
     yield "Pairs of similar pages that do not link to each other", len(state.link_suggestions)
     yield "Documents skipped", len(state.skipped)
+    yield from finding_counts(findings)
     yield from ((f"Not pages: {kind}", number) for kind, number in state.non_pages.items())
     yield from ((note, None) for note in state.all_notes)

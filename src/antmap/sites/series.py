@@ -43,6 +43,14 @@ def has_series_title(titles: Sequence[str]) -> Bools:
     return is_in_series
 
 
+def numbered_sets(titles: Sequence[str]) -> Ints:
+    """For each page, which long set of titles that differ only in their numbers it is in; else -1."""
+    sets = np.full(len(titles), -1)
+    for number, pages in enumerate(_by_title(titles, _LEAST_PAGES)):
+        sets[pages] = number
+    return sets
+
+
 def find_series(titles: Sequence[str], is_code: Bools, space: Space) -> list[Ints]:
     """The rows of each series. No row is in two."""
     least = max(_LEAST_PAGES, _LEAST_SHARE * len(titles))

@@ -8,6 +8,7 @@ from typing import Any
 from antmap.common import limits, urls
 from antmap.common.page import Document, Entry, NonPage, Skip
 from antmap.sources import kinds
+from antmap.sources.answers import reason_for
 from antmap.sources.http import parse_response, salvage_body
 from antmap.sources.streams import HEAD_BYTES, Unreadable
 
@@ -101,9 +102,8 @@ def _capture(record: Record, source: str, on_cut: Callable[[str], object]) -> En
         return kinds.no_page(claimed, record.url, source)
     if not is_success:
         target = urls.public(response.headers.get("location", ""))
-        answer = f"a redirect to {target}" if target else "the server gave no page"
         leads_to = target and urls.Base(record.url).resolve(target.partition("#")[0])
-        return Skip(record.url, f"{answer} (HTTP {response.status})", source, response.status, leads_to, record.date)
+        return Skip(record.url, reason_for(response.status, target), source, response.status, leads_to, record.date)
     document = Document(record.url, source, "revisit", b"", record.url, date=record.date, is_capture=True)
     document.payload_digest = record.payload_digest
     document.content_type = content_type

@@ -31,7 +31,7 @@ _RECORDS = {
     "history": Change,
     "steps": Step,
 }
-_ARRAYS = ("index", "rules", "model", "removals")
+_ARRAYS = ("index", "rules", "model", "removals", "dead_links")
 _FACTS = ("non_pages", "notes", "has_structure", "leftovers", "listings", "inputs", "topics_ever")
 
 _PAGE_IN_NO_TOPIC = """

@@ -133,10 +133,13 @@ def _add_arrays_of_format_2(database: sqlite3.Connection, encoder: str, versions
         "rules.encoder": encoder,
         "rules.versions": versions,
         "model": None,
+        "dead_links.texts": [],
     }
     for name, value in values.items():
         add(name, "json", [], json.dumps(value).encode())
     add("removals.marks", "<i8", [0], b"")
+    for name, kind in ("keys", "<i8"), ("targets", "<i4"), ("anchors", "<i4"), ("in_menu", "|b1"):
+        add(f"dead_links.{name}", kind, [0], b"")
     add("rules.widgets", "<u8", [0], b"")
     add("index.is_plain_word", "|b1", [terms], b"\x01" * terms)
     add("index.structure.is_code", "|b1", [len(pages)], bytes(len(pages)))

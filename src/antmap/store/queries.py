@@ -46,6 +46,17 @@ def read_skips(snapshot: Snapshot, id: str) -> list[Skip]:
         return read_records(database, "skipped", Skip, "WHERE id = ?", id)
 
 
+def may_have_findings(snapshot: Snapshot, id: str) -> bool:
+    """False if this page surely has no broken link, and no `add` has brought or changed it."""
+    query = """
+        SELECT 1 FROM skipped WHERE reason LIKE '%HTTP %'
+        UNION ALL SELECT 1 FROM arrays WHERE name = 'dead_links.keys' AND length(data)
+    """
+    with snapshot.reading() as database:
+        has_faults = database.execute(query).fetchone() is not None
+    return has_faults or any(id in change.added or id in change.updated for change in read_history(snapshot))
+
+
 def read_text(snapshot: Snapshot, key: int) -> str:
     with snapshot.reading() as database:
         frame = database.execute("SELECT zstd FROM texts WHERE key = ?", [key]).fetchone()

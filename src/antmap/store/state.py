@@ -10,6 +10,7 @@ from antmap.common.page import Skip
 from antmap.common.settings import Settings
 from antmap.model.model import Model
 from antmap.reading.rules import ReadingRules
+from antmap.records.dead_links import DeadLinks
 from antmap.records.history import Change
 from antmap.records.index import Index
 from antmap.records.outcomes import LinkSuggestion
@@ -34,6 +35,7 @@ class State(Lazy):
     removals: Removals
     skipped: list[Skip]
     link_suggestions: list[LinkSuggestion]
+    dead_links: DeadLinks
     sources: list[SourceRecord]
     history: list[Change]  # since the pages were clustered; a new run would undo it
     steps: list[Step]  # lead back through every revision, also those that were undone

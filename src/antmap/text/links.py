@@ -3,17 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count
+from dataclasses import replace
+from itertools import compress, count
 from urllib.parse import quote, unquote
 
 import numpy as np
 
 from antmap.common import urls
-from antmap.common.arrays import Ints, unique_hashes
+from antmap.common.arrays import Bools, Ints, unique_hashes
 from antmap.common.page import Document
 from antmap.records.links import NO_ADDRESS, Links
 from antmap.records.structure import Structure
 from antmap.text.content import Content
+from antmap.text.exact_links import exact_url, stays_in_folder
 from antmap.text.forms import Form
 
 _LOCAL = "file://"
@@ -23,6 +25,11 @@ _HOST_FOLDER = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)+[a-z]{2,})(?: \(\d+\))?/")
 def _local_url(document: Document) -> str:
     """An address for a file that other files of its source reach by their relative links."""
     return f"{_LOCAL}{document.source.encode().hex()}/{quote(document.id)}" if document.is_file else ""
+
+
+def local_path(address: str) -> str:
+    """The path within its source that the address of a file stands for."""
+    return unquote(address.split("/", 3)[-1])
 
 
 def mirrored_url(document: Document) -> str:
@@ -42,7 +49,7 @@ def _bases(document: Document, content: Content) -> list[urls.Base]:
 def link_urls(document: Document, content: Content) -> list[str]:
     """Each link as a URL, or as a path within the source where the page has no URL."""
     resolved = filter(None, map(_bases(document, content)[0].resolve, content.links))
-    links = (unquote(url.split("/", 3)[-1]) if url.startswith(_LOCAL) else url for url in resolved)
+    links = (local_path(url) if url.startswith(_LOCAL) else url for url in resolved)
     return list(dict.fromkeys(map(urls.public, links)))
 
 
@@ -56,7 +63,7 @@ def _addressed_links(document: Document, content: Content) -> Iterator[tuple[str
             yield from ((other, reference) for base in others if (other := base.resolve(reference)))
 
 
-def _hashes(addresses: Collection[str]) -> Ints:
+def address_hashes(addresses: Collection[str]) -> Ints:
     return unique_hashes(map(urls.key, addresses)) ^ np.fromiter(map(urls.spelling, addresses), np.int64)
 
 
@@ -78,21 +85,40 @@ def _crumbs(pages: Sequence[tuple[Document, Content]]) -> Links:
     return _to_links(numbered, unique_hashes(trails))
 
 
-def gather_links(pages: Sequence[tuple[Document, Content]]) -> tuple[Links, Structure]:
+def gather_links(pages: Sequence[tuple[Document, Content]]) -> tuple[Links, Structure, Links]:
+    """The last are the first again, as they are spelled: see `_spelled`."""
     addresses: dict[str, int] = defaultdict(count().__next__)
     links = []
     listed = []
+    is_sure: list[bool] = []
     alternates = []
     for document, content in pages:
         found = [(addresses[url], link) for url, link in _addressed_links(document, content)] if content.links else []
         links.append([(place, content.links[link]) for place, link in found])
         listed.append([(place, content.listed[link]) for place, link in found if link in content.listed])
+        if document.is_file and not content.base:
+            is_sure += [stays_in_folder(link, document.id) for _, link in found]
+        else:
+            is_sure += [False] * len(found)
         bases = _bases(document, content) if content.alternates else []
         alternates.append([(addresses[base.resolve(link)], "") for link in content.alternates for base in bases])
-    hashes = _hashes(addresses)
+    hashes = address_hashes(addresses)
     is_code = np.array([content.form == Form.CODE for _, content in pages], bool)
     structure = Structure(_to_links(listed, hashes), _crumbs(pages), _to_links(alternates, hashes), is_code)
-    return _to_links(links, hashes), structure
+    numbered = _to_links(links, np.arange(len(addresses)))
+    has_captures = any(document.is_capture for document, _ in pages)
+    spelled = _spelled(numbered, list(addresses), np.array(is_sure, bool), has_captures)
+    return replace(numbered, targets=hashes[numbered.targets]), structure, spelled
+
+
+def _spelled(numbered: Links, addresses: list[str], is_sure: Bools, has_captures: bool) -> Links:
+    """A target is the hash of the exact URL. A text is the address of the file that the link surely means, or ""."""
+    hashes = unique_hashes(map(exact_url, addresses)) if has_captures else np.zeros(len(addresses), np.int8)
+    is_local = np.array([address.startswith(_LOCAL) for address in addresses], bool)
+    files = np.where(is_sure & is_local[numbered.targets], np.cumsum(is_local)[numbered.targets], 0)
+    return Links(
+        numbered.counts, hashes[numbered.targets], files.astype(np.int32), ["", *compress(addresses, is_local)]
+    )
 
 
 def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:
@@ -109,7 +135,7 @@ def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:
         )
     ]
     hashes = np.full(len(listed), NO_ADDRESS, np.int64)
-    hashes[np.fromiter(map(bool, listed), bool)] = _hashes(list(filter(None, listed)))
+    hashes[np.fromiter(map(bool, listed), bool)] = address_hashes(list(filter(None, listed)))
     return hashes.reshape(len(documents), -1)
 
 

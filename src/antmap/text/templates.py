@@ -71,6 +71,12 @@ def block_keys(words: Words, hashes: Ints, sites: Sequence[str]) -> Ints:
     return keys
 
 
+def _blocks_on_pages(numbers: Ints, pages: Ints, is_counted: Bools) -> tuple[Ints, Ints]:
+    """Each distinct block on each counted page once, by rising block."""
+    pairs = np.sort((numbers * len(is_counted) + pages)[is_counted[pages]])
+    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(is_counted))
+
+
 def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: Bools) -> tuple[Templates, Ints]:
     """The blocks that repeat among the pages that are counted, and the pages that only print others again.
 
@@ -80,8 +86,7 @@ def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: 
     site_sizes = np.bincount(site_numbers, is_counted)
     distinct, numbers = np.unique(keys, return_inverse=True)
     pages = words.block_pages
-    pairs = np.sort((numbers * len(sites) + pages)[is_counted[pages]])
-    blocks, holders = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(sites))
+    blocks, holders = _blocks_on_pages(numbers, pages, is_counted)
     frequencies = np.bincount(blocks, minlength=len(distinct))
     sizes = np.zeros(len(distinct))
     sizes[numbers] = site_sizes[site_numbers[pages]]
@@ -92,6 +97,12 @@ def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: 
     lengths[is_site_wide] = 0
     is_reprinted, listings = find_reprints(blocks, holders, lengths)
     repeats &= ~is_reprinted
+    if len(listings):
+        # A key is blind to the order of words. A page whose paragraphs others put differently prints nothing again.
+        first_words = words.tokens[np.minimum(words.block_starts, len(words.tokens) - 1)]
+        _, first, exact = np.unique(keys + mix(first_words), return_index=True, return_inverse=True)
+        _, verbatim = find_reprints(*_blocks_on_pages(exact, pages, is_counted), lengths[numbers[first]])
+        listings = np.intersect1d(listings, verbatim)
     known_sites = [name for name, size in zip(names, site_sizes.tolist(), strict=True) if size >= _FEWEST_PAGES]
     return Templates(distinct[repeats], frequencies[repeats], is_site_wide[repeats], known_sites), listings
 
