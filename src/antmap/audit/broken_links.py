@@ -15,6 +15,7 @@ from antmap.text.exact_links import exact_url
 from antmap.text.links import address_hashes
 
 _MISSING_FILE = Route("missing file", 0, "", 0)
+_FEW_PAGES = 20  # so many rows hide no others
 
 
 def find_broken_links(state: State) -> list[BrokenLink]:
@@ -29,6 +30,7 @@ def find_broken_links(state: State) -> list[BrokenLink]:
     ids = dict(zip(state.pages.key[is_live].tolist(), state.pages.id[is_live], strict=True))
     links = [link for link in links if link.key in ids]
     linking_pages = Counter(link.target for link in links)
+    site_wide = max(len(ids) / 2, _FEW_PAGES)  # such a link is in a template, even if the markup does not say so
     found = [
         BrokenLink(
             page=ids[link.key],
@@ -38,7 +40,7 @@ def find_broken_links(state: State) -> list[BrokenLink]:
             status=route.status or None,
             leads_to=route.leads_to,
             redirects=route.redirects,
-            in_menu=link.in_menu,
+            in_menu=link.in_menu or linking_pages[link.target] > site_wide,
             linking_pages=linking_pages[link.target],
         )
         for link in links

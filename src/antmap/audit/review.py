@@ -74,10 +74,10 @@ class _Reviewer:
     def _between_topics(self, page: PlacedPage) -> Suggestion:
         similar = self._similar(page)
         for name, votes in Counter(other.topic_name for other in similar).most_common(1):
-            if name != page.topic_name:
-                why = f"It lies between topics, and {votes} of the {len(similar)} pages most like it are in that one."
+            if name != page.topic_name and 2 * votes > len(similar):
+                why = f"It lies between topics, and {votes} of the {len(similar)} pages most like it are in {name!r}."
                 return Suggestion(page.id, MOVE, f"the topic {name}", why, 0.0)
-        return Suggestion(page.id, EXPAND, "", "It lies between topics.", 0.0)
+        return Suggestion(page.id, EXPAND, "", "It lies between topics, so its subject may be unclear.", 0.0)
 
 
 def _for_flags(page: PlacedPage) -> tuple[str, str]:

@@ -27,7 +27,8 @@ def find_dead_links(read: Gathered, addresses: Ints, keys: Ints) -> DeadLinks:
     for link, target in sorted(found.items()):
         page = int(origins[link])
         anchor = urls.without_secrets(" ".join(links.anchor_texts[links.anchors[link]].split()))
-        in_menu = links.targets[link] not in read.structure.listed.of(page)
+        has_menus = read.pages[page].document.format in ("html", "revisit")
+        in_menu = has_menus and links.targets[link] not in read.structure.listed.of(page)
         if (page, target) not in dead or not dead[page, target].anchor:
             dead[page, target] = DeadLink(int(keys[page]), target, anchor, in_menu)
     return DeadLinks.of(dead.values())

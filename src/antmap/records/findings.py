@@ -27,7 +27,7 @@ class BrokenLink:
     status: int | None  # of the target's own answer
     leads_to: str  # where its redirects end
     redirects: int
-    in_menu: bool  # it lies outside the page's main content
+    in_menu: bool  # it lies outside the page's main content, or most pages have it
     linking_pages: int  # how many have a link to this target
 
 
