@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from antmap.records.applied import Applied
     from antmap.records.categories import Category
     from antmap.records.counts import Count
+    from antmap.records.findings import BrokenLink, CompetingPair, PageChange, Suggestion
     from antmap.records.history import Change
     from antmap.records.outcomes import Growth, Moved, Prediction
     from antmap.records.pages import PlacedPage
@@ -34,21 +35,25 @@ __all__ = [
     "AntmapWarning",
     "Applied",
     "Atlas",
+    "BrokenLink",
     "Category",
     "Change",
     "ChatModel",
     "Columns",
+    "CompetingPair",
     "Count",
     "Evaluation",
     "Growth",
     "Hit",
     "Moved",
     "Page",
+    "PageChange",
     "PaperSettings",
     "Pile",
     "PlacedPage",
     "Prediction",
     "Skip",
+    "Suggestion",
     "Topic",
     "UsageError",
     "__version__",
@@ -66,6 +71,7 @@ _HOMES = {
     **dict.fromkeys(("Page", "Skip"), "common.page"),
     **dict.fromkeys(("Growth", "Moved", "Prediction"), "records.outcomes"),
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
+    **dict.fromkeys(("BrokenLink", "CompetingPair", "PageChange", "Suggestion"), "records.findings"),
     "Evaluation": "evaluation.scores",
     "ChatModel": "naming.chat",
     "Count": "records.counts",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from antmap.audit.findings import Findings
 from antmap.common.errors import UsageError
 from antmap.common.files import AnyPath
 from antmap.common.page import Skip
@@ -38,6 +39,7 @@ from antmap.reading.pile import Pile
 from antmap.reading.recognition import recognise
 from antmap.records.applied import Applied
 from antmap.records.counts import Count
+from antmap.records.findings import BrokenLink, CompetingPair, PageChange, Suggestion
 from antmap.records.frames import Records
 from antmap.records.history import Change
 from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Moved, Prediction
@@ -66,6 +68,7 @@ class _Views:
     def __init__(self, state: State) -> None:
         self.state = state
         self.predictor = Predictor(state)
+        self.findings = Findings(state)
 
     @cached_property
     def pages(self) -> list[PlacedPage]:
@@ -138,6 +141,26 @@ class Atlas:
     @property
     def link_suggestions(self) -> Records[LinkSuggestion]:
         return Records(self.state.link_suggestions)
+
+    @property
+    def competing_pages(self) -> Records[CompetingPair]:
+        """Pairs of pages of one site that cover the same subject without being copies, by group."""
+        return Records(deepcopy(self._views.findings.competing_pages))
+
+    @property
+    def broken_links(self) -> Records[BrokenLink]:
+        """Each link that fails or is redirected, with its page and its text."""
+        return Records(self._views.findings.broken_links)
+
+    @property
+    def changes(self) -> Records[PageChange]:
+        """The pages that the last `add` found new, changed or gone, by topic."""
+        return Records(deepcopy(self._views.findings.changes))
+
+    @property
+    def to_review(self) -> Records[Suggestion]:
+        """An action for each page that needs a look, the surest first."""
+        return Records(self._views.findings.to_review)
 
     @property
     def notes(self) -> list[str]:
