@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -21,6 +21,7 @@ from antmap.records.topics import Topic
 from antmap.report.audit_sheets import finding_counts, finding_tables
 from antmap.report.links import page_links
 from antmap.report.tables import TOPIC_COLUMNS, page_sheet
+from antmap.report.tabulation import count_sheets
 from antmap.store.state import State
 
 # Excel's limits: the rows below a heading, the links in a sheet, and the lengths of a cell and of a link.
@@ -162,7 +163,7 @@ def write_workbook(state: State, path: Path, folder: Path) -> None:
         writer.table(
             "Skipped", ("id", "reason", "source"), ((skip.id, skip.reason, skip.source) for skip in state.skipped)
         )
-        for name, headings, rows in finding_tables(findings, named):
+        for name, headings, rows in chain(finding_tables(findings, named), count_sheets(state.pages, state.topics)):
             writer.table(name, headings, rows)
         writer.table("Summary", ("What", "How many"), [*_summary(state, findings), *writer.shortfalls.items()], summary)
         summary.set_column(0, 0, 90)

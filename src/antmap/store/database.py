@@ -10,14 +10,13 @@ from antmap.common.page import Skip
 from antmap.common.settings import PaperSettings, Settings
 from antmap.records.history import Change
 from antmap.records.outcomes import LinkSuggestion
-from antmap.records.pages import Pages
 from antmap.records.revisions import Step
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Texts
 from antmap.records.topics import Topic
 from antmap.store.arrays import read_value, write_value
-from antmap.store.page_rows import read_column, write_pages
-from antmap.store.queries import read_text
+from antmap.store.page_rows import write_pages
+from antmap.store.queries import read_columns, read_text
 from antmap.store.snapshot import Snapshot
 from antmap.store.state import State
 from antmap.store.tables import read_fact, read_records, write_fact, write_records
@@ -54,7 +53,7 @@ def _read_field(snapshot: Snapshot, folder: Path, name: str) -> Any:
                 return Texts(partial(read_text, snapshot))
             case "pages":
                 _check_pages(snapshot, database)
-                return Pages.deferred(partial(_read_column, snapshot))
+                return read_columns(snapshot)
             case "sources":
                 return [source.loaded_from(folder) for source in read_records(database, name, SourceRecord)]
             case "settings":
@@ -62,11 +61,6 @@ def _read_field(snapshot: Snapshot, folder: Path, name: str) -> Any:
                 paper = values["paper"] and PaperSettings(**values["paper"])
                 return Settings(**values | {"paper": paper, "stop_words": tuple(values["stop_words"])})
         return read_records(database, name, _RECORDS[name]) if name in _RECORDS else read_fact(database, name)
-
-
-def _read_column(snapshot: Snapshot, name: str) -> Any:
-    with snapshot.reading() as database:
-        return read_column(database, name)
 
 
 def _check_pages(snapshot: Snapshot, database: sqlite3.Connection) -> None:
