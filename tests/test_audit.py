@@ -55,7 +55,7 @@ def test_workbook(site, tmp_path):
     site.export(tmp_path / "audit.xlsx")
     found = sheets(tmp_path / "audit.xlsx")
     shown = ["Summary", "Topics", "Pages", "Duplicates", "To review", "Link suggestions", "Skipped"]
-    assert list(found) == [*shown, "Competing pages", "Broken links", "Changes", "Topic names"]
+    assert list(found) == [*shown, "Competing pages", "Broken links", "Changes", "By folder", "By site", "Topic names"]
     assert [row[0] for row in found["Pages"][1:]] == [page.id for page in site.pages]
     assert found["Duplicates"][1][::3] == ["s1/1 again", "s1/1"]
     assert {"s0/0", "stranger", "short"} <= {row[0] for row in found["To review"]}
