@@ -53,7 +53,8 @@ def test_the_sheets_have_the_counts_of_pages_csv(out):
         assert cells == counts_in(read_csv(out / "pages.csv"), name.removeprefix("By "))
 
 
-def test_the_terminal_shows_empty_years_and_undated_pages(cli, out):
+def test_the_terminal_shows_empty_years_and_undated_pages(cli, out, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
     _, output, errors = cli("tabulate", out, "--by", "year")
     assert output.split()[3:9] == ["2019", "2020", "2021", "2022", "2023", "undated"]
     assert "time of capture: 9" in errors
