@@ -10,10 +10,11 @@ from scipy import sparse
 from antmap.common.arrays import Bools, Floats, Ints, Sparse
 from antmap.partition.refine import centre_cosines
 from antmap.records.topics import TopicKey
-from antmap.vectors.products import csr_parts, sparse_products
+from antmap.vectors.products import csr_parts, sparse_products, sparse_times, sum_table
 from antmap.vectors.weights import row_squares
 
 _COSINES_AT_ONCE = 1 << 22  # 32 MB, for any number of pages and groups
+_MOST_DENSE_GROUPS = 64  # among more, most terms are in few of them
 
 
 def group_sums(rows: Sparse, groups: Ints, count: int) -> Sparse:
@@ -30,8 +31,23 @@ def with_new_columns(sums: Sparse, place: int, count: int) -> Sparse:
 
 class Centres:
     def __init__(self, sums: Sparse) -> None:
-        self._by_feature = csr_parts(sums.T.tocsr())
+        self._sums = sums
         self._squares = row_squares(sums).astype(np.float64)
+
+    @cached_property
+    def _by_feature(self) -> tuple[Ints, Ints, Floats]:
+        return csr_parts(self._sums.T.tocsr())
+
+    @cached_property
+    def _table(self) -> Floats:
+        return sum_table(self._sums)
+
+    def _products(self, rows: Sparse) -> Floats:
+        """Both ways add the same numbers in the same order. A dense table is slower to make, and faster to use."""
+        groups, features = self._sums.shape
+        if groups <= _MOST_DENSE_GROUPS and rows.nnz > features:
+            return sparse_times(rows, self._table)[:, :groups]
+        return sparse_products(rows, self._by_feature, groups)
 
     def cosines(self, rows: Sparse, homes: Ints | None = None) -> Iterator[tuple[slice, Floats]]:
         """Blocks of rows, each with its (rows, groups) cosines. `homes` has the group that holds each row, or -1."""
@@ -41,8 +57,7 @@ class Centres:
         for start in range(0, count, step):
             block = slice(start, start + step)
             some = rows if step >= count else rows[block]
-            products = sparse_products(some, self._by_feature, len(self._squares))
-            yield block, centre_cosines(products, self._squares, homes[block], row_squares(some))
+            yield block, centre_cosines(self._products(some), self._squares, homes[block], row_squares(some))
 
     def nearest(self, rows: Sparse, homes: Ints | None = None) -> tuple[Ints, Floats]:
         """For each row the nearest group, and the cosine to it."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, spread_sample
 from antmap.common.settings import Settings
 from antmap.model.centres import TopicCentres
 from antmap.model.features import Features
@@ -28,6 +28,11 @@ _ANCHOR_WORDS = 0.05  # their share of a row's squared length, as for the words 
 _SHARE_IF_LONG = 0.25
 _SHARE_IF_DECISIVE = 0.9  # short texts and other languages share few words, and own vectors are meant to decide
 _LEAST_CONTENT = 0.1  # of a pile; a directory whose pages are all lists is to be sorted by them
+# With 50,000 pages a subject of a thousandth still has fifty. Short ones share so few words that it takes more.
+_LEAST_FITTED = 50_000
+_MOST_FITTED = 250_000
+_FITTED_TERMS = 5_000_000
+_FITTED_A_TOPIC = 100
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,13 @@ def shaping_pages(pages: Pages, index: Index, least: int) -> Ints:
     originals = np.unique(index.originals)
     content = originals[~pages.is_listing[originals]]
     return content if len(content) >= max(least, _LEAST_CONTENT * len(originals)) else originals
+
+
+def sample_to_fit(index: Index, pages: Ints, topics: int) -> Ints:
+    """All of these pages, or in a huge pile enough of them to know its words and the centres of its topics."""
+    terms_a_page = max(index.counts.nnz / index.counts.shape[0], 1)
+    most = np.clip(_FITTED_TERMS / terms_a_page, _LEAST_FITTED, _MOST_FITTED)
+    return pages[spread_sample(len(pages), max(int(most), _FITTED_A_TOPIC * topics))]
 
 
 def fit_vectoriser(
@@ -116,8 +128,12 @@ def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool, i
 
 def leaves_of(pages: Pages) -> tuple[Ints, Ints]:
     """(leaves, 2): each topic and subtopic that has a page, in order; and for each page its leaf."""
-    width = int(pages.subtopic.max()) + 2
-    codes, leaves = np.unique(pages.topic * width + pages.subtopic + 1, return_inverse=True)
+    return leaves_in(pages.topic, pages.subtopic)
+
+
+def leaves_in(topics: Ints, subtopics: Ints) -> tuple[Ints, Ints]:
+    width = int(subtopics.max()) + 2
+    codes, leaves = np.unique(topics * width + subtopics + 1, return_inverse=True)
     return np.column_stack([codes // width, codes % width - 1]), leaves
 
 

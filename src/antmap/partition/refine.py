@@ -74,6 +74,11 @@ def _topic_sums(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
 
 def refine(rows: Sparse, labels: Ints, sweeps: int = 12) -> Ints:
     """Labels after pages have moved one at a time until next to none does. No topic is emptied."""
+    return refine_with_cohesion(rows, labels, sweeps)[0]
+
+
+def refine_with_cohesion(rows: Sparse, labels: Ints, sweeps: int = 12) -> tuple[Ints, float]:
+    """Cohesion is what the moves raise: the sum of the lengths of the topics' sums."""
     refined = labels.astype(np.int64)
     sums, squares = _topic_sums(rows, refined)
     parts = csr_parts(rows)
@@ -81,7 +86,7 @@ def refine(rows: Sparse, labels: Ints, sweeps: int = 12) -> Ints:
     for _ in range(sweeps):
         if _sweep(*parts, refined, sums, squares, sizes) <= len(labels) // 500:
             break
-    return refined
+    return refined, float(np.sqrt(squares).sum())
 
 
 def centre_cosines(products: Floats, squares: Floats, homes: Ints, own_squares: Floats) -> Floats:
@@ -129,11 +134,6 @@ def fit_and_margin(rows: Sparse, labels: Ints) -> tuple[Floats, Floats]:
     """Each page's cosine to its own topic, and how much less that to the next best is."""
     fit, margin = _judge(rows, labels, lambda cosines, homes: np.column_stack(lead_over_others(cosines, homes))).T
     return fit, margin
-
-
-def cohesion(rows: Sparse, labels: Ints) -> float:
-    """What `refine` raises: the sum of the lengths of the topics' sums."""
-    return float(np.sqrt(_topic_sums(rows, labels)[1]).sum())
 
 
 def nearest_topics(known_rows: Sparse, labels: Ints, rows: Sparse) -> tuple[Ints, Floats]:

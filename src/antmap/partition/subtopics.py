@@ -9,6 +9,7 @@ from antmap.partition.refine import nearest_topics, refine
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.vectors.products import sparse_times
 from antmap.vectors.scents import Space
+from antmap.vectors.weights import without_empty_columns
 
 _LEAST_PAGES = 40  # a smaller topic can be read through as it is
 _LEAST_PART = 5  # pages; fewer give no name
@@ -29,7 +30,7 @@ def find_subtopics(space: Space, labels: Ints, seed: int) -> Ints:
         parts = kmeans(
             unit_rows(smoothed - smoothed.mean(axis=0)), count, np.random.default_rng([seed, len(pages)]), 3, 12
         )
-        rows = space.rows[pages]
+        rows = without_empty_columns(space.rows[pages])
         parts = refine(rows[sample], parts)
         is_kept = np.bincount(parts)[parts] >= _LEAST_PART
         kept_parts = largest_first(parts[is_kept])

@@ -1,6 +1,8 @@
 """The vote among colonies."""
 
+from functools import partial
 from itertools import combinations
+from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +11,7 @@ from antmap.common.arrays import Floats, Ints
 from antmap.parallel import map_threads
 from antmap.partition.agreement import adjusted_rand
 from antmap.partition.kmeans import continue_kmeans, kmeans
-from antmap.partition.refine import cohesion, refine
+from antmap.partition.refine import refine, refine_with_cohesion
 from antmap.vectors.scents import Space
 
 PLAIN_CUTS = 28  # they are cheap beside colonies, and steady the vote (docs/quality.md)
@@ -47,12 +49,12 @@ def consensus(cuts: list[Ints], starts: list[Ints]) -> Ints:
     columns = (np.column_stack(cuts) + topics * np.arange(len(cuts))).astype(np.int32).ravel()
     entries = np.full(len(columns), len(cuts) ** -0.5, np.float32), columns, np.arange(0, len(columns) + 1, len(cuts))
     ballots = sparse.csr_array(entries)
-    return max(map_threads(lambda start: refine(ballots, start), starts), key=lambda labels: cohesion(ballots, labels))
+    return max(map_threads(partial(refine_with_cohesion, ballots), starts), key=itemgetter(1))[0]
 
 
 def vote(space: Space, layouts: list[Ints], topics: int, seed: int) -> Ints:
     """The colonies' cuts and some plain ones are each refined on the words, and the better half of them vote."""
     cuts = cut_grids(space.scents, layouts, topics, seed) + cut_scents(space.scents, topics, PLAIN_CUTS, seed)
-    refined = map_threads(lambda cut: refine(space.rows, cut, sweeps=6), cuts)
-    best = sorted(refined, key=lambda cut: -cohesion(space.rows, cut))[: (len(refined) + 1) // 2]
+    refined = map_threads(partial(refine_with_cohesion, space.rows, sweeps=6), cuts)
+    best = [cut for cut, _ in sorted(refined, key=lambda pair: -pair[1])[: (len(refined) + 1) // 2]]
     return refine(space.rows, consensus(best, best[::2]))

@@ -8,25 +8,23 @@ import numpy as np
 from antmap.ants.colony import run_colony
 from antmap.ants.regions import lay_out_regions
 from antmap.ants.together import bring_together
-from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample, unit_rows
+from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample
 from antmap.common.progress import Progress
 from antmap.model.centres import group_sums
-from antmap.model.fitting import Vectoriser, fit_vectoriser, leaves_of, shaping_pages
+from antmap.model.fitting import Vectoriser, fit_vectoriser, leaves_in, sample_to_fit, shaping_pages
 from antmap.parallel import beside
 from antmap.pipeline.categories import sort_into_categories
 from antmap.pipeline.constrained import sort_constrained
 from antmap.pipeline.constraints import Constraints, constrain
-from antmap.pipeline.describe import AtHand
-from antmap.pipeline.grouping import Grouping, all_vectors, with_topics
+from antmap.pipeline.describe import SIMILAR_PAGES, AtHand
+from antmap.pipeline.grouping import Grouping, with_topics
+from antmap.pipeline.joining import Joined, join, neighbours_within_subtopics
 from antmap.pipeline.subjects import COLONIES, Subjects, find_subjects, space_of
 from antmap.records.categories import Category
 from antmap.records.film import Film
 from antmap.records.topics import NO_SUBTOPIC, Topic
-from antmap.sites.groups import listed_pages
-from antmap.sites.listings import NO_TOPIC, listed_topics
 from antmap.store.state import State
 from antmap.text.terms import Terms
-from antmap.vectors.neighbours import nearest_among
 from antmap.vectors.scents import Space
 from antmap.vectors.weights import document_frequencies, log_weighted, unit_length
 
@@ -47,7 +45,8 @@ def group(
     state, constraints = constrain(state, categories)
     index = state.index
     settings = state.settings
-    fitted = shaping_pages(state.pages, index, settings.topics or 1)
+    shaping = shaping_pages(state.pages, index, settings.topics or 1)
+    fitted = sample_to_fit(index, shaping, settings.topics or 1)
     if constraints:
         fitted = np.union1d(fitted, index.originals[constraints.is_held])
     vectoriser, word_vectors = fit_vectoriser(state.pages, index, fitted, settings, state.rules)
@@ -57,13 +56,14 @@ def group(
     subjects = _subjects(state, vectoriser, space, constraints, progress)
 
     progress("Naming and mapping", 0, None)
-    vectors = all_vectors(state, vectoriser, space.vectors)
-    grouping, guides = _with_all_pages(
-        state, fitted, subjects, space.vectors, vectors, constraints.categories if constraints else []
-    )
+    joined = join(state, vectoriser, subjects, space.vectors)
+    grouping = _numbered(state, subjects, joined, constraints.categories if constraints else [])
+    guides = joined.guides
     neighbours = fitted[space.neighbours[guides]]
     has_guide = np.flatnonzero(fitted[guides] != index.originals)
     neighbours[has_guide] = np.column_stack([fitted[guides[has_guide]], neighbours[has_guide, :-1]])
+    if len(fitted) < len(shaping):
+        neighbours = neighbours_within_subtopics(state, joined, neighbours[:, :SIMILAR_PAGES])
     lay_out = partial(_lay_out, state, space.scents[guides], neighbours, grouping, film)
     del space  # the layout of a huge pile needs the room
     # Naming is mostly Python and the layout mostly kernels, so they do not wait for each other.
@@ -84,31 +84,12 @@ def _subjects(
     return sort_constrained(constraints, vectoriser.fitted, space, number, sort)
 
 
-def _with_all_pages(
-    state: State, fitted: Ints, subjects: Subjects, fitted_vectors: Floats, vectors: Ints, categories: list[Topic]
-) -> tuple[Grouping, Ints]:
-    """Copies and translations follow their originals, and listings what they list.
-
-    Also returns each page's guide, as a row of the fitted pages: the one that stands for it, or the most similar one.
-    """
+def _numbered(state: State, subjects: Subjects, joined: Joined, categories: list[Topic]) -> Grouping:
+    """The categories come first, and then the largest topics. Listings that list no one topic may get their own."""
     originals = state.index.originals
-    guides = np.full(len(originals), -1)
-    guides[fitted] = np.arange(len(fitted))
-    listings = np.setdiff1d(originals, fitted)
-    homeless = np.zeros(0, np.int64)
-    if len(listings):
-        origins, targets, _ = listed_pages(state.index)
-        listed = listed_topics(
-            listings, origins, np.where(guides[targets] >= 0, subjects.topics[guides[targets]], NO_TOPIC)
-        )
-        for topic in np.unique(listed).tolist():
-            pages = listings[listed == topic]
-            hosts = np.flatnonzero((subjects.topics == topic) | (topic == NO_TOPIC))
-            guides[pages] = hosts[nearest_among(unit_rows(vectors[pages]), fitted_vectors[hosts], 1)[0][:, 0]]
-        homeless = listings[listed == NO_TOPIC]
-    guides = guides[originals]
-    topics = subjects.topics[guides]
-    subtopics = subjects.subtopics[guides]
+    topics = joined.topics.copy()
+    subtopics = joined.subtopics.copy()
+    homeless = joined.homeless
     has_own_topic = len(homeless) >= _FEWEST_LISTINGS and state.settings.topics is None and subjects.has_structure
     if has_own_topic:
         is_homeless = np.isin(originals, homeless)
@@ -117,16 +98,15 @@ def _with_all_pages(
     numbered = topics.copy()
     is_further = topics >= len(categories)
     numbered[is_further] = len(categories) + largest_first(topics[is_further])
-    grouping = Grouping(
+    return Grouping(
         topics=numbered,
         subtopics=subtopics,
-        vectors=vectors,
+        vectors=joined.vectors,
         leftovers=None if subjects.leftovers is None else int(numbered[topics == subjects.leftovers][0]),
         listings=int(numbered[homeless[0]]) if has_own_topic else None,
         has_structure=subjects.has_structure,
         categories=categories,
     )
-    return grouping, guides
 
 
 def _likeness(state: State, topics: Ints) -> Floats:
@@ -151,7 +131,7 @@ def _lay_out(state: State, scents: Floats, neighbours: Ints, grouping: Grouping,
     cells = lay_out_regions(scents, neighbours, topics, grouping.subtopics, _likeness(state, topics), random)
     is_translation = state.pages.translation_of != ""
     if is_translation.any():
-        _, leaves = leaves_of(state.pages.replace(topic=grouping.topics, subtopic=grouping.subtopics))
+        _, leaves = leaves_in(grouping.topics, grouping.subtopics)
         for region in members(leaves):
             if is_translation[region].any():
                 cells[region] = bring_together(cells[region], state.index.originals[region])

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from antmap.audit.flags import LinkEvidence, flag_copies, inherit, judge
+from antmap.audit.flags import LinkEvidence, Verdicts, flag_copies, inherit, judge
 from antmap.audit.links import suggest_links
 from antmap.audit.orphans import edges_with_redirects, find_orphans
 from antmap.common.arrays import Bools, Floats, Ints, Sparse, objects, unit_rows
@@ -18,6 +18,7 @@ from antmap.naming.names import Namer
 from antmap.naming.reasons import reasons
 from antmap.naming.stored_text import StoredText
 from antmap.naming.topics import name_topics
+from antmap.parallel import map_threads
 from antmap.pipeline.tally import tally
 from antmap.records.pages import Pages
 from antmap.records.topics import Topic, TopicKey
@@ -28,6 +29,7 @@ from antmap.vectors.neighbours import nearest_others
 from antmap.vectors.weights import full_rows, leading_counts
 
 SIMILAR_PAGES = 5  # as many as the map's panel shows
+_PAGES_AT_ONCE = 10_000  # whose weighted rows are in memory, on each core
 
 
 def _none() -> Ints:
@@ -117,17 +119,20 @@ class _Describer:
         needed = np.flatnonzero(is_described)
         fit = np.zeros(len(self._originals))
         is_at_hand = np.isin(self._originals[needed], self._at_hand.fitted if self._at_hand else [])
-        for some, rows in (needed[is_at_hand], self._at_hand and self._at_hand.rows), (needed[~is_at_hand], None):
-            if len(some):
-                chosen = self._originals[some]
-                rows = rows or self._model.transform(pages, index, chosen)
-                is_fitted = index.is_fitted[chosen]
-                by_links = self._link_evidence(chosen) if is_fitted.any() else None
-                found, fit[some] = judge(
-                    self._model, rows, pages.take(chosen), is_fitted, self._state.leftovers, by_links
-                )
-                values = {name: column[is_changed[some]] for name, column in vars(found).items()}
-                pages = pages.with_values(chosen[is_changed[some]], **values)
+        others = needed[~is_at_hand]
+        batches: list[tuple[Ints, Rows | None]]
+        batches = [(some, None) for some in np.array_split(others, len(others) // _PAGES_AT_ONCE + 1) if len(some)]
+        if self._at_hand:
+            batches.append((needed[is_at_hand], self._at_hand.rows))
+        if batches:
+            verdicts, fits = zip(*map_threads(self._judge, batches), strict=True)
+            judged = np.concatenate([some for some, _ in batches])
+            fit[judged] = np.concatenate(fits)
+            kept = is_changed[judged]
+            values = {
+                name: np.concatenate([getattr(one, name) for one in verdicts])[kept] for name in vars(verdicts[0])
+            }
+            pages = pages.with_values(self._originals[judged[kept]], **values)
         if len(changed):
             copies = changed[index.originals[changed] != changed]
             inherited = inherit(self._model, pages.take(copies), pages.take(index.originals[copies]))
@@ -135,16 +140,31 @@ class _Describer:
             pages = pages.with_values(copies, **vars(inherited)).with_values(changed, words=objects(words))
         return pages, fit
 
-    def _link_evidence(self, chosen: Ints) -> LinkEvidence:
-        """Only for fitted pages, so that any other is judged as it would be alone."""
+    def _judge(self, batch: tuple[Ints, Rows | None]) -> tuple[Verdicts, Floats]:
+        state = self._state
+        chosen = self._originals[batch[0]]
+        rows = batch[1] or self._model.transform(state.pages, state.index, chosen)
+        is_fitted = state.index.is_fitted[chosen]
+        # Links count only where the atlas was made with them, so that any other page is judged as it would be alone.
+        has_links = np.ones(len(chosen), bool) if self._at_hand else is_fitted
+        by_links = None
+        if has_links.any():
+            found = self._link_evidence
+            by_links = LinkEvidence(
+                np.where(has_links, found.sections[chosen], -1), has_links & found.is_isolated[chosen]
+            )
+        return judge(self._model, rows, state.pages.take(chosen), is_fitted, state.leftovers, by_links)
+
+    @cached_property
+    def _link_evidence(self) -> LinkEvidence:
+        """For every page."""
         pages = self._state.pages
         index = self._state.index
         sections = self._model.sections
         by_links = (
             sections.by_links(pages, sections.of(pages), index.edges) if sections.names else np.full(len(pages), -1)
         )
-        is_fitted = index.is_fitted[chosen]
-        return LinkEvidence(np.where(is_fitted, by_links[chosen], -1), is_fitted & find_isolated(index)[chosen])
+        return LinkEvidence(by_links, find_isolated(index))
 
     def with_similar(self, pages: Pages, new: Ints) -> Pages:
         """Similar pages for the new pages, and for those of which one is gone."""

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, to_bytes
+from antmap.common.arrays import Ints, to_bytes
 from antmap.model.fitting import Vectoriser, fit_model, fit_vectoriser, leaves_of
-from antmap.model.model import Model
 from antmap.pipeline.describe import AtHand, Changed, describe
 from antmap.records.topics import NO_SUBTOPIC, Topic
 from antmap.sites.groups import find_isolated
@@ -26,18 +24,6 @@ class Grouping:
     listings: int | None = None  # the topic of the listings that list no one topic
     has_structure: bool = True
     categories: Sequence[Topic] = ()  # numbered from 0
-
-
-def all_vectors(state: State, vectoriser: Vectoriser, of_fitted: Floats) -> Ints:
-    """For each page, a byte a dimension. A listing gets its vector as a new page would."""
-    index = state.index
-    vectors = np.zeros((len(state.pages), of_fitted.shape[1]), np.int8)
-    vectors[vectoriser.fitted] = to_bytes(of_fitted)
-    listings = np.setdiff1d(index.originals, vectoriser.fitted)
-    if len(listings):
-        model = Model.deferred(partial(getattr, vectoriser))  # the half of it that gives vectors
-        vectors[listings] = to_bytes(model.vectors(model.transform(state.pages, index, listings)))
-    return vectors[index.originals]
 
 
 def _with_fitted_model(state: State, vectoriser: Vectoriser, vectors: Ints) -> State:
@@ -72,4 +58,4 @@ def with_model(state: State) -> State:
     fitted = np.unique(state.index.originals)
     vectoriser, vectors = fit_vectoriser(state.pages, state.index, fitted, state.settings, state.rules)
     _, vectors = vectoriser.joined(vectoriser.with_anchors, vectors, slice(None))
-    return _with_fitted_model(state, vectoriser, all_vectors(state, vectoriser, vectors))
+    return _with_fitted_model(state, vectoriser, to_bytes(vectors)[fitted.searchsorted(state.index.originals)])

@@ -235,6 +235,6 @@ def find_topics(space: Space, topics: int, seed: int, progress: Progress) -> Int
     voted = vote(voters, layouts, topics, seed)
     if voters is space:
         return voted
-    labels, _ = nearest_topics(voters.rows, voted, space.rows)
+    labels, _ = nearest_topics(space.rows[sample], voted, space.rows)
     labels[sample] = voted
     return refine(space.rows, labels, sweeps=6)

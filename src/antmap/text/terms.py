@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, factorise, offsets, quick_hashes, spread_sample
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, drain, factorise, offsets, quick_hashes, spread_sample
 from antmap.common.kernel import kernel
 from antmap.parallel import map_blocks
 from antmap.text.stems import TermRules
@@ -134,7 +134,7 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
     """(pages, terms). Plain counts give every word 1."""
     emphasis = (1, 0) if is_plain else (_TITLE_COUNT, _OPENING_WORDS)
 
-    def count(block: slice) -> Sparse:
+    def count(block: slice) -> tuple[Ints, Ints, Ints]:
         words = terms.words.take(np.arange(block.start, block.stop))
         room = words.block_lengths.sum()
         size = len(terms.vocabulary)
@@ -144,6 +144,10 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
         given = *words.kernel_parts(), words.in_title, terms.page_languages[block], terms.table, *emphasis
         entries = _count(*given, np.full(size, -1, np.int32), starts, columns, counts)
         small = np.minimum(counts[:entries], np.iinfo(np.uint16).max).astype(np.uint16)
-        return sparse.csr_array((small, columns[:entries].copy(), starts), (len(starts) - 1, size))
+        return small, columns[:entries].copy(), np.diff(starts)
 
-    return sparse.vstack(map_blocks(count, len(terms.page_languages), _PAGES_A_TASK), "csr")
+    pages = len(terms.page_languages)
+    values, columns, lengths = map(list, zip(*map_blocks(count, pages, _PAGES_A_TASK), strict=True))
+    starts = offsets(drain(lengths))
+    parts = drain(values), drain(columns), starts.astype(np.int32) if starts[-1] < 2**31 else starts
+    return sparse.csr_array(parts, (pages, len(terms.vocabulary)))

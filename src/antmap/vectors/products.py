@@ -35,6 +35,13 @@ def sparse_times(rows: Sparse, dense: Floats) -> Floats:
     return out
 
 
+def sum_table(sums: Sparse) -> Floats:
+    """(features, groups), with zeros after the groups: whole vector registers are faster to add than a ragged end."""
+    table = np.zeros((sums.shape[1], -(-sums.shape[0] // 8) * 8), np.float32)
+    table[sums.indices, np.repeat(np.arange(sums.shape[0]), np.diff(sums.indptr))] = sums.data
+    return table
+
+
 def dense_times(tall: Floats, small: Floats) -> Floats:
     """`tall @ small`, in single precision."""
     small = small.astype(np.float32)
@@ -70,5 +77,8 @@ def _add_sparse_products(
 def sparse_products(rows: Sparse, other: tuple[Ints, Ints, Floats], width: int) -> Floats:
     """`rows @ other` as a dense array, for the `csr_parts` of a matrix of this width. No row affects another's bits."""
     out = np.zeros((rows.shape[0], width), np.float32)
-    _add_sparse_products(*csr_parts(rows), *other, out)
+    starts, columns, values = csr_parts(rows)
+    map_blocks(
+        lambda block: _add_sparse_products(starts[block.start :], columns, values, *other, out[block]), len(out), 2048
+    )
     return out

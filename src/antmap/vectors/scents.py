@@ -9,6 +9,7 @@ from antmap.common.arrays import Floats, Ints, Sparse, unit_rows
 from antmap.vectors.lsi import principal_components
 from antmap.vectors.neighbours import averaging_graph, nearest, row_shares
 from antmap.vectors.products import sparse_times
+from antmap.vectors.weights import without_empty_columns
 
 _SCENT_DIMENSIONS = 63  # with the field's count of pages, 64 fill whole vector registers
 _LINK_WEIGHT = 0.7  # of all of a page's links together, where its neighbours have 1
@@ -26,11 +27,12 @@ class Space:
     scents: Floats  # (pages, at most 63), unit length
 
     def take(self, pages: Ints) -> "Space":
-        """Some pages, with the scents that they got among all, and neighbours among themselves."""
+        """Some pages, with the scents that they got among all, and neighbours and columns of their own."""
         if len(pages) == len(self.scents):
             return self
         neighbours, _ = nearest(self.vectors[pages], neighbour_count(len(pages)))
-        return Space(self.rows[pages], self.vectors[pages], neighbours, averaging_graph(neighbours), self.scents[pages])
+        rows = without_empty_columns(self.rows[pages])
+        return Space(rows, self.vectors[pages], neighbours, averaging_graph(neighbours), self.scents[pages])
 
 
 def neighbour_count(pages: int) -> int:

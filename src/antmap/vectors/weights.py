@@ -42,7 +42,8 @@ def shared_columns(rows: Sparse) -> Bools:
 
 def most_terms(counts: Sparse, pages: int) -> int | None:
     """How many terms each of so many pages may keep; None unless the pile is huge."""
-    return max(_MOST_ENTRIES // pages, _LEAST_TERMS) if counts.nnz > _MOST_ENTRIES else None
+    entries = counts.nnz * pages / counts.shape[0]
+    return max(_MOST_ENTRIES // pages, _LEAST_TERMS) if entries > _MOST_ENTRIES else None
 
 
 def first_entries(rows: Sparse, most: int) -> Sparse:
@@ -51,6 +52,16 @@ def first_entries(rows: Sparse, most: int) -> Sparse:
     entries = spans(rows.indptr[:-1], lengths)
     starts = offsets(lengths).astype(rows.indices.dtype)
     return sparse.csr_array((rows.data[entries], rows.indices[entries], starts), rows.shape)
+
+
+def without_empty_columns(rows: Sparse) -> Sparse:
+    """For some of a pile's rows. Tables with a line for each column are then far smaller."""
+    is_used = np.zeros(rows.shape[1], bool)
+    is_used[rows.indices] = True
+    columns = np.cumsum(is_used, dtype=np.int32) - np.int32(1)
+    return sparse.csr_array(
+        (rows.data, columns[rows.indices], rows.indptr), (rows.shape[0], max(int(is_used.sum()), 1))
+    )
 
 
 def leading_counts(counts: Sparse, pages: Ints) -> Sparse:
