@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from antmap.common.arrays import Ints, Sparse, spread_sample
 from antmap.parallel import map_threads
@@ -25,6 +26,9 @@ _LARGE_PILE = 1000
 _CLEAN_SPLIT = 0.75  # of the highest possible modularity; two newsgroups have 0.96, and halves of all twenty 0.64
 _SHARP = 0.6  # a page's lead over the next group, as a share of its fit; eras of release notes have under 0.5
 _FEWEST_TO_TEST = 40  # pages; among fewer, real structure would fail the test
+_UNLIKELY = 0.1  # the pages on which chance would put a pair
+_RECURRING = 3  # pages with one pair of terms
+_MORE_PAIRS = 0.25  # than by chance; among a million pages, any flaw of the shuffle would be significant
 
 
 def modularity(graph: Sparse, labels: Ints) -> float:
@@ -119,3 +123,24 @@ def _halves_agree(rows: Sparse, probes: Ints) -> bool:
         table[probes, np.arange(len(probes))] = 0
     excess = np.take_along_axis(tables[1], np.argpartition(tables[0], -5, axis=0)[-5:], axis=0).mean(axis=0)
     return bool(excess.mean() > 4 * excess.std() / np.sqrt(len(excess)))
+
+
+def has_paired_terms(counts: Sparse) -> bool:
+    """Whether pairs of terms recur on more pages than if the terms were dealt out anew. For very many short texts.
+
+    Two titles of one subject seldom share a term, let alone one in each half. But among many, its pairs recur.
+    """
+    dealt = np.random.default_rng(0).permutation(counts.indices)
+    real, by_chance = (_recurring_pairs(counts.indptr, terms, counts.shape[1]) for terms in (counts.indices, dealt))
+    return bool(real - by_chance > max(4 * math.sqrt(real + by_chance), _MORE_PAIRS * by_chance))
+
+
+def _recurring_pairs(starts: Ints, terms: Ints, width: int) -> int:
+    """Among the pairs that chance would seldom put on any page."""
+    marks = sparse.csr_array((np.ones(len(terms), np.int32), terms, starts), (len(starts) - 1, width), copy=True)
+    marks.sum_duplicates()
+    marks = marks.sign()
+    pairs = sparse.triu(marks.T @ marks, 1)
+    frequencies = np.bincount(terms, minlength=width).astype(np.float64)
+    is_unlikely = frequencies[pairs.row] * frequencies[pairs.col] < _UNLIKELY * marks.shape[0]
+    return int((pairs.data[is_unlikely] >= _RECURRING).sum())

@@ -1,5 +1,6 @@
 """The vote among colonies."""
 
+import math
 from functools import partial
 from itertools import combinations
 from operator import itemgetter
@@ -15,6 +16,7 @@ from antmap.partition.refine import refine, refine_with_cohesion
 from antmap.vectors.scents import Space
 
 PLAIN_CUTS = 28  # they are cheap beside colonies, and steady the vote (docs/quality.md)
+_FULL_VOTE = 5000 * 100  # pages times topics
 
 
 def cut_scents(scents: Floats, topics: int, count: int, seed: int) -> list[Ints]:
@@ -52,9 +54,15 @@ def consensus(cuts: list[Ints], starts: list[Ints]) -> Ints:
     return max(map_threads(partial(refine_with_cohesion, ballots), starts), key=itemgetter(1))[0]
 
 
+def share_of_voters(pages: int, topics: int) -> float:
+    """How much of the full vote can be afforded. A cut takes time by the pages times the topics."""
+    return min(_FULL_VOTE / (pages * topics), 1)
+
+
 def vote(space: Space, layouts: list[Ints], topics: int, seed: int) -> Ints:
     """The colonies' cuts and some plain ones are each refined on the words, and the better half of them vote."""
-    cuts = cut_grids(space.scents, layouts, topics, seed) + cut_scents(space.scents, topics, PLAIN_CUTS, seed)
+    plain_cuts = math.ceil(PLAIN_CUTS * share_of_voters(len(space.scents), topics))
+    cuts = cut_grids(space.scents, layouts, topics, seed) + cut_scents(space.scents, topics, plain_cuts, seed)
     refined = map_threads(partial(refine_with_cohesion, space.rows, sweeps=6), cuts)
     best = [cut for cut, _ in sorted(refined, key=lambda pair: -pair[1])[: (len(refined) + 1) // 2]]
-    return refine(space.rows, consensus(best, best[::2]))
+    return refine(space.rows, consensus(best, best[::2])) if len(best) > 1 else best[0]

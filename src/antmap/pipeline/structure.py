@@ -7,7 +7,7 @@ from scipy import sparse
 
 from antmap.common.arrays import Floats, Ints, objects, spread_sample, unit_rows
 from antmap.partition.kmeans import kmeans
-from antmap.partition.number import has_structure
+from antmap.partition.number import has_paired_terms, has_structure
 from antmap.partition.refine import best_topics, refine
 from antmap.reading.corpus import Corpus
 from antmap.records.index import Index
@@ -22,6 +22,8 @@ from antmap.vectors.weights import subject_rows
 # Samples bound their time, and among few pages real structure would fail them.
 _MOST_TESTED = 5000
 _FEWEST_TESTED = 40
+_MOST_TITLES = 250_000
+_TERMS_OF_A_TITLE = 15  # on average; the pairs of longer texts would be too many
 _MOST_SHUFFLED = 400
 _NEIGHBOURS = 3
 _TESTED_GROUPS = 3
@@ -30,7 +32,11 @@ _CLEAR_GAP = 4  # standard errors
 
 
 def has_word_structure(index: Index, pages: Ints) -> bool:
-    return has_structure(subject_rows(index.counts[pages[spread_sample(len(pages), _MOST_TESTED)]]))
+    sample = index.counts[pages[spread_sample(len(pages), _MOST_TESTED)]]
+    if has_structure(subject_rows(sample)):
+        return True
+    is_many_short = len(pages) > _MOST_TESTED and sample.nnz <= _TERMS_OF_A_TITLE * _MOST_TESTED
+    return is_many_short and has_paired_terms(index.counts[pages[spread_sample(len(pages), _MOST_TITLES)]])
 
 
 def has_any_structure(index: Index, pages: Ints, encoder: Encoder, all_texts: list[str]) -> bool:

@@ -19,7 +19,7 @@ from antmap.partition.linkage import link_results
 from antmap.partition.number import choose_number
 from antmap.partition.refine import nearest_topics, refine
 from antmap.partition.subtopics import find_subtopics
-from antmap.partition.vote import cut_scents, vote
+from antmap.partition.vote import cut_scents, share_of_voters, vote
 from antmap.pipeline.structure import has_word_structure
 from antmap.records.index import Index
 from antmap.records.topics import NO_SUBTOPIC
@@ -230,7 +230,8 @@ def find_topics(space: Space, topics: int, seed: int, progress: Progress) -> Int
     def sort(colony: int) -> Ints:
         return run_colony(voters.scents, voters.neighbours, np.random.default_rng([seed, colony]))
 
-    layouts = map_threads(sort, range(COLONIES), partial(progress, "Sorting"))
+    colonies = int(COLONIES * share_of_voters(len(sample), topics))
+    layouts = map_threads(sort, range(colonies), partial(progress, "Sorting"))
     progress("Voting", 0, None)
     voted = vote(voters, layouts, topics, seed)
     if voters is space:

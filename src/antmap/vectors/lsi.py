@@ -15,6 +15,7 @@ _MANY_PAGES = 10_000
 _DIMENSIONS_IF_MANY = 118
 _PAGES_A_DIMENSION = 3  # with as many dimensions as pages, LSI would smooth nothing
 _MOST_ROWS = 30_000  # more would change the leading directions little
+_LEAST_ENTRIES = 3_000_000  # short rows say less each, so their sample is larger
 
 
 def leading_eigenvectors(symmetric: Floats, count: int, tolerance: float = 1e-6) -> tuple[Floats, Floats]:
@@ -39,7 +40,8 @@ def lsi(rows: Sparse, dimensions: int) -> Lsi:
     """Truncated SVD by randomised subspace iteration. The start is fixed, so that a run's seed moves only the ants."""
     if not rows.nnz:
         return Lsi(np.zeros((rows.shape[0], 1), np.float32), np.zeros((rows.shape[1], 1), np.float32))
-    sample = rows[spread_sample(rows.shape[0], _MOST_ROWS)] if rows.shape[0] > _MOST_ROWS else rows
+    most = max(_MOST_ROWS, _LEAST_ENTRIES * rows.shape[0] // rows.nnz)
+    sample = rows[spread_sample(rows.shape[0], most)] if rows.shape[0] > most else rows
     used = np.flatnonzero(np.bincount(sample.indices))
     sample = sample[:, used] if sample is not rows else sample
     columns = sample.T.tocsr()
