@@ -9,10 +9,22 @@ from scipy import sparse
 
 import antmap
 from antmap.common.arrays import unit_rows
+from antmap.partition.number import has_paired_terms
 from antmap.report import web_map
 from antmap.vectors import lsi, neighbours
 from samples import made_up_subjects
 from test_topics import neighbours_alike
+
+FITTED_ON_A_SAMPLE = {
+    "model.fitting._LEAST_FITTED": 250,
+    "model.fitting._MOST_FITTED": 250,
+    "model.fitting._FITTED_A_TOPIC": 1,
+    "pipeline.joining._PAGES_AT_ONCE": 100,
+    "pipeline.joining._NEIGHBOURS_AMONG": 30,
+    "pipeline.describe._PAGES_AT_ONCE": 100,
+    "vectors.term_rows._MOST_SAMPLED": 250,
+    "naming.reasons._PAGES_AT_ONCE": 40,
+}
 
 
 def blobs(count, dimensions):
@@ -23,6 +35,7 @@ def blobs(count, dimensions):
 
 def test_lsi_on_a_sample_keeps_the_inner_products_of_all_rows(monkeypatch):
     monkeypatch.setattr(lsi, "_MOST_ROWS", 100)
+    monkeypatch.setattr(lsi, "_LEAST_ENTRIES", 0)
     random = np.random.default_rng(0)
     dense = (random.random((600, 8)) @ random.random((8, 90))).astype(np.float32)
     dense[:, 5] = 0
@@ -44,7 +57,9 @@ def test_approximate_neighbours_are_nearly_all_the_true_ones(monkeypatch):
     "lowered",
     [
         {"ants.regions._MOST_PAGES_SETTLED": 300},
-        {"vectors.lsi._MOST_ROWS": 200, "vectors.neighbours._MOST_EXACT": 200, "pipeline.subjects._MOST_VOTERS": 200},
+        {"vectors.lsi._MOST_ROWS": 200, "vectors.lsi._LEAST_ENTRIES": 0, "vectors.neighbours._MOST_EXACT": 200},
+        {"pipeline.subjects._MOST_VOTERS": 200, "partition.vote._FULL_VOTE": 100},
+        FITTED_ON_A_SAMPLE,
         {"vectors.weights._MOST_ENTRIES": 1000, "text.terms._MOST_TOKENS_KEPT": 1000},
         {
             "records.texts._BYTES_IN_MEMORY": 1000,
@@ -66,6 +81,36 @@ def test_topics_regions_and_predictions_hold_past_each_size(monkeypatch, tmp_pat
     predicted = atlas.predict(rows[600:])
     assert [found.topic for found in predicted] == atlas.labels[:60]
     assert sum(bool(found.flags) for found in predicted) <= 3
+
+
+def test_pages_outside_the_sample_are_as_complete_as_those_in_it(monkeypatch):
+    for name, value in FITTED_ON_A_SAMPLE.items():
+        monkeypatch.setattr(f"antmap.{name}", value)
+    rows = made_up_subjects(6, 100)
+    rows += [row | {"id": f"{row['id']}-copy"} for row in rows[:20]]
+    atlas = antmap.cluster(rows, topics=6)
+    assert 250 <= atlas.state.index.is_fitted.sum() <= 270
+    assert antmap.cluster(rows[::-1], topics=6, jobs=1).labels[::-1] == atlas.labels
+    for page in atlas.pages:
+        assert page.words and page.confidence > 0 and page.subtopic is not None and page.id not in page.similar
+    assert np.mean([id[:2] == page.id[:2] for page in atlas.pages for id in page.similar]) > 0.98
+
+    outside = atlas.state.pages.id[~atlas.state.index.is_fitted][:3]
+    atlas.move(outside, new="Mine")
+    atlas.regroup(7)
+    assert {page.topic_name for page in atlas.pages if page.id in outside} == {"Mine"}
+
+
+@pytest.mark.parametrize("telling", [0, 0.12])
+def test_very_many_titles_show_structure_that_a_sample_of_them_hides(telling):
+    random = np.random.default_rng(0)
+    shape = 100_000, 8
+    terms = (40 * random.random(shape) ** -2.2 - 40).clip(0, 99_999).astype(int)
+    own = 100_000 + 100 * random.integers(50, size=(shape[0], 1)) + (100 * random.random(shape) ** 2).astype(int)
+    terms = np.where(random.random(shape) < telling, own, terms)
+    counts = sparse.csr_array((np.ones(terms.size), terms.ravel(), np.arange(0, terms.size + 1, shape[1])))
+    counts.sum_duplicates()
+    assert has_paired_terms(counts) == bool(telling)
 
 
 @pytest.mark.parametrize(

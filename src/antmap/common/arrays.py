@@ -100,6 +100,11 @@ def spread_sample(count: int, most: int) -> Ints:
     return np.arange(min(count, most)) * count // min(count, most)
 
 
+def in_batches(rows: Ints, most: int) -> list[Ints]:
+    """As few as hold at most so many rows each, of about one size."""
+    return np.array_split(rows, -(-len(rows) // most)) if len(rows) else []
+
+
 def to_bytes(vectors: Floats) -> Ints:
     """The directions of rows in a quarter of the room. `unit_rows` gives them back."""
     parts = np.array_split(vectors, len(vectors) // 10_000 + 1)  # so that no full-size copy is made

@@ -8,7 +8,7 @@ import numpy as np
 from antmap.common.arrays import Bools, Floats, Ints, Sparse, spread_sample
 from antmap.common.settings import Settings
 from antmap.model.centres import TopicCentres
-from antmap.model.features import Features
+from antmap.model.features import Familiarity, Features
 from antmap.model.model import Model, Rows
 from antmap.model.projection import Meaning, WordBasis
 from antmap.model.sections import Sections
@@ -33,6 +33,7 @@ _LEAST_FITTED = 50_000
 _MOST_FITTED = 250_000
 _FITTED_TERMS = 5_000_000
 _FITTED_A_TOPIC = 100
+_PAGES_FOR_LIMITS = 5000  # for a curve of three coefficients, and a median
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,10 @@ def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool, i
     fitted = vectoriser.fitted
     keys, leaves = leaves_of(pages)
     centres = TopicCentres.fit(rows.joined, leaves[fitted], keys, rows.words.shape[1])
-    homes = centres.numbers.searchsorted(pages.topic[fitted])
-    _, fit = centres.of_topics_by_words.nearest(rows.words, homes)
+    sample = spread_sample(len(fitted), _PAGES_FOR_LIMITS)
+    homes = centres.numbers.searchsorted(pages.topic[fitted[sample]])
+    _, fit = centres.of_topics_by_words.nearest(rows.words[sample], homes)
+    familiarity = Familiarity(rows.familiarity.known_length[sample], rows.familiarity.common_fit[sample])
     word_counts = pages.word_count[~pages.is_listing] if not pages.is_listing.all() else pages.word_count
     return Model(
         features=vectoriser.features,
@@ -119,8 +122,8 @@ def fit_model(vectoriser: Vectoriser, pages: Pages, has_several_sources: bool, i
         sections=Sections.fit(pages.take(fitted), rows.terms, has_several_sources),
         thresholds=Thresholds.fit(
             word_counts,
-            rows.familiarity.fit_of_all_words(fit),
-            rows.distinct_terms,
+            familiarity.fit_of_all_words(fit),
+            rows.distinct_terms[sample],
             bool(is_isolated[fitted].mean() < 0.5),
         ),
     )

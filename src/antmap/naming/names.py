@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, members, spread_sample
+from antmap.common.arrays import Bools, Floats, Ints, members, spread_sample
 from antmap.naming.keywords import ranked_terms
 from antmap.naming.phrases import Phrase, Sample
 from antmap.records.index import Index
 from antmap.text.terms import Terms
+from antmap.vectors.term_rows import TermRows
 
 _KEYWORDS = 10  # as many as topic models usually list
 _RANKED_PAGES = 1000  # of each group; enough to know a term's share of its pages within a few percent
@@ -28,14 +29,11 @@ class Description:
 
 
 class Namer:
-    """Describes groups of some `pages` of an atlas, from their weighted `rows` and their running text."""
+    """Describes groups of an atlas's pages, from their weighted `rows` and their running text."""
 
-    def __init__(
-        self, text_of: Callable[[Ints], Terms], rows: Sparse, pages: Ints, index: Index, is_nameable: Bools
-    ) -> None:
+    def __init__(self, text_of: Callable[[Ints], Terms], rows: TermRows, index: Index, is_nameable: Bools) -> None:
         self._text_of = text_of
         self._rows = rows
-        self._pages = pages
         self._spellings = index.spellings
         self._is_plain = index.is_plain_word
         self._is_nameable = is_nameable
@@ -54,7 +52,7 @@ class Namer:
         names = {frozenset(name.lower().split(", ")) for name in taken}
         for label, best_terms in zip(wanted, ranked, strict=True):
             group = groups[label]
-            pages = self._pages[rows[group[np.argsort(-typicality[group], kind="stable")]]]
+            pages = self._rows.pages[rows[group[np.argsort(-typicality[group], kind="stable")]]]
             phrases = self._phrases(pages[spread_sample(len(pages), _SAMPLED_PAGES)], *best_terms)
             keywords = [text for text, _ in phrases]
             descriptions.append(Description(_name(phrases, names), keywords, pages[:_TYPICAL_PAGES]))

@@ -2,29 +2,30 @@
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, members
+from antmap.common.arrays import Bools, Floats, Ints, in_batches, members, objects
 from antmap.common.kernel import kernel
+from antmap.parallel import map_threads
 from antmap.vectors.products import csr_parts
-from antmap.vectors.weights import column_sums
+from antmap.vectors.term_rows import TermRows
 
 _WORDS_A_PAGE = 5  # one line of the map's panel
+_PAGES_AT_ONCE = 5000  # of a topic; they tell its words as well as all would
 
 
-@kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], f4[::1], f4[::1], i4[:, ::1])")
-def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Floats, sums: Floats, picks: Ints) -> None:
-    """`pages` are one topic. `sums` comes and goes as zeros."""
-    for page in pages:
-        for entry in range(starts[page], starts[page + 1]):
-            sums[columns[entry]] += values[entry]
+@kernel("void(i8[::1], i4[::1], f4[::1], f4[::1], f4[::1], i4[:, ::1])")
+def _pick(starts: Ints, columns: Ints, values: Floats, usual: Floats, sums: Floats, picks: Ints) -> None:
+    """The rows are of one topic. `sums` comes as zeros."""
+    for entry in range(len(columns)):
+        sums[columns[entry]] += values[entry]
     pulls = np.empty(picks.shape[1], np.float32)
-    for page in pages:
+    for page in range(len(picks)):
         for place in range(len(pulls)):
             pulls[place] = 0
         for entry in range(starts[page], starts[page + 1]):
             value = values[entry]
             term = columns[entry]
             # The weight of the term in the topic's other pages, beyond its weight everywhere.
-            pull = value * ((sums[term] - 0.99 * value) / len(pages) - usual[term])
+            pull = value * ((sums[term] - 0.99 * value) / len(picks) - usual[term])
             place = len(pulls)
             while place and pulls[place - 1] < pull:
                 place -= 1
@@ -34,20 +35,22 @@ def _pick(starts: Ints, columns: Ints, values: Floats, pages: Ints, usual: Float
             if place < len(pulls):
                 pulls[place] = pull
                 picks[page, place] = term
-    for page in pages:
-        for entry in range(starts[page], starts[page + 1]):
-            sums[columns[entry]] = 0
 
 
-def reasons(rows: Sparse, labels: Ints, chosen: Ints, spellings: list[str], is_nameable: Bools) -> list[list[str]]:
-    """For each chosen row of term weights, the terms that add most to its likeness to its topic."""
-    usual = column_sums(rows) / (2 * len(labels))
-    usual = np.where(is_nameable, usual, np.inf).astype(np.float32)
-    parts = csr_parts(rows)
-    sums = np.zeros(rows.shape[1], np.float32)
+def reasons(rows: TermRows, labels: Ints, chosen: Ints, spellings: list[str], is_nameable: Bools) -> list[list[str]]:
+    """For each chosen row, the terms that add most to its likeness to its topic."""
+    usual = np.where(is_nameable, rows.mean() / 2, np.inf).astype(np.float32)
     picks = np.full((len(labels), _WORDS_A_PAGE), -1, np.int32)
-    groups = members(labels)
-    for label in np.unique(labels[chosen]).tolist():
-        _pick(*parts, groups[label], usual, sums, picks)
-    spelled = np.array([*spellings, ""], object)[picks[chosen]].tolist()
+
+    def pick(some: Ints) -> None:
+        own = picks[some]
+        _pick(*csr_parts(rows[some]), usual, np.zeros(len(usual), np.float32), own)
+        picks[some] = own
+
+    is_chosen = np.zeros(len(labels), bool)
+    is_chosen[chosen] = True
+    batches = (some for group in members(labels) for some in in_batches(group, _PAGES_AT_ONCE))
+    map_threads(pick, (some for some in batches if is_chosen[some].any()))
+    terms, places = np.unique(picks[chosen], return_inverse=True)
+    spelled = objects(spellings[term] if term >= 0 else "" for term in terms.tolist())[places].tolist()
     return [words if words[-1] else list(filter(None, words)) for words in spelled]

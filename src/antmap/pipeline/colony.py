@@ -29,6 +29,7 @@ from antmap.vectors.scents import Space
 from antmap.vectors.weights import document_frequencies, log_weighted, unit_length
 
 _PAGES_A_CENTRE = 1000  # know its direction well
+_PAGES_FOR_WEIGHTS = 50_000  # tell how common each word is
 _NEXT_TO_NOTHING = 1e-6  # the weight of a word on one page; at 0 a page of such words would have no length
 _FEWEST_LISTINGS = 3  # for a topic of their own
 
@@ -113,9 +114,10 @@ def _likeness(state: State, topics: Ints) -> Floats:
     """The cosines between the topics' words."""
     index = state.index
     sample = np.concatenate([pages[spread_sample(len(pages), _PAGES_A_CENTRE)] for pages in members(topics)])
-    frequencies = document_frequencies(index.counts)
+    counted = spread_sample(len(topics), _PAGES_FOR_WEIGHTS)
+    frequencies = document_frequencies(index.counts[counted])
     # Unlike the topics, the map goes by all words that two pages share, since the common ones tell the field.
-    weights = np.where(frequencies > 1, np.log((1 + len(topics)) / np.maximum(frequencies, 1)), _NEXT_TO_NOTHING)
+    weights = np.where(frequencies > 1, np.log((1 + len(counted)) / np.maximum(frequencies, 1)), _NEXT_TO_NOTHING)
     rows = unit_length(log_weighted(index.counts[sample], weights))
     centres = unit_length(group_sums(rows, topics[sample], int(topics.max()) + 1))
     likeness: Floats = (centres @ centres.T).toarray()

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from antmap.audit.flags import LinkEvidence, Verdicts, flag_copies, inherit, judge
 from antmap.audit.links import suggest_links
 from antmap.audit.orphans import edges_with_redirects, find_orphans
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, objects, unit_rows
+from antmap.common.arrays import Bools, Floats, Ints, in_batches, objects, unit_rows
 from antmap.model.fitting import leaves_of
 from antmap.model.lessons import with_lessons
 from antmap.model.model import Model, Rows
@@ -26,7 +26,7 @@ from antmap.sites.groups import find_isolated
 from antmap.store.state import State
 from antmap.text.terms import Terms
 from antmap.vectors.neighbours import nearest_others
-from antmap.vectors.weights import full_rows, leading_counts
+from antmap.vectors.term_rows import TermRows
 
 SIMILAR_PAGES = 5  # as many as the map's panel shows
 _PAGES_AT_ONCE = 10_000  # whose weighted rows are in memory, on each core
@@ -97,16 +97,19 @@ class _Describer:
         _, self._labels = np.unique(state.pages.topic[self._originals], return_inverse=True)
 
     @cached_property
-    def term_rows(self) -> Sparse:
+    def term_rows(self) -> TermRows:
         """Weighed on the atlas as it is now, since a name may need words that the model never saw."""
-        return full_rows(leading_counts(self._state.index.counts, self._originals))
+        return TermRows(self._state.index.counts, self._originals)
 
     @cached_property
     def _is_nameable(self) -> Bools:
-        index = self._state.index
-        return index.remembered(
-            "is_nameable", partial(is_nameable, index, self._state.pages.language, self._state.rules.stop_words)
-        )
+        state = self._state
+
+        def work_out() -> Bools:
+            sample = state.index.replace(counts=self.term_rows.sampled_counts)
+            return is_nameable(sample, state.pages.language[self.term_rows.sample], state.rules.stop_words)
+
+        return state.index.remembered("is_nameable", work_out)
 
     def judged(self, changed: Ints, topics: Collection[TopicKey]) -> tuple[Pages, Floats]:
         """The pages with the changed ones judged; and the fit of those originals, and of all in these topics."""
@@ -121,7 +124,7 @@ class _Describer:
         is_at_hand = np.isin(self._originals[needed], self._at_hand.fitted if self._at_hand else [])
         others = needed[~is_at_hand]
         batches: list[tuple[Ints, Rows | None]]
-        batches = [(some, None) for some in np.array_split(others, len(others) // _PAGES_AT_ONCE + 1) if len(some)]
+        batches = [(some, None) for some in in_batches(others, _PAGES_AT_ONCE)]
         if self._at_hand:
             batches.append((needed[is_at_hand], self._at_hand.rows))
         if batches:
@@ -184,5 +187,5 @@ class _Describer:
         if not changed.topics:
             return state.topics
         text_of = self._at_hand.text_of if self._at_hand else StoredText(state)
-        namer = Namer(text_of, self.term_rows, self._originals, state.index, self._is_nameable)
+        namer = Namer(text_of, self.term_rows, state.index, self._is_nameable)
         return name_topics(state, set(changed.topics), set(changed.same_names), namer, self._originals, fit)

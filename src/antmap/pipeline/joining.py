@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, members, to_bytes, unit_rows
+from antmap.common.arrays import Floats, Ints, in_batches, members, to_bytes, unit_rows
 from antmap.model.centres import TopicCentres
 from antmap.model.fitting import Vectoriser, leaves_in
 from antmap.model.model import Model
@@ -59,7 +59,7 @@ def join(state: State, vectoriser: Vectoriser, subjects: Subjects, fitted_vector
             topics[pages] = model.predict(rows)
             vectors[pages] = to_bytes(model.vectors(rows))
 
-        map_threads(label, np.array_split(rest, -(-len(rest) // _PAGES_AT_ONCE)))
+        map_threads(label, in_batches(rest, _PAGES_AT_ONCE))
 
     homeless = np.zeros(0, np.int64)
     if len(listings):
@@ -109,4 +109,4 @@ def neighbours_within_subtopics(state: State, joined: Joined, fallback: Ints) ->
 
 def _in_parts(pages: Ints, joined: Joined) -> list[Ints]:
     """Pages with one guide stay together."""
-    return np.array_split(pages[np.argsort(joined.guides[pages], kind="stable")], -(-len(pages) // _NEIGHBOURS_AMONG))
+    return in_batches(pages[np.argsort(joined.guides[pages], kind="stable")], _NEIGHBOURS_AMONG)
