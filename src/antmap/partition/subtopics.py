@@ -14,7 +14,7 @@ from antmap.vectors.weights import without_empty_columns
 _LEAST_PAGES = 40  # a smaller topic can be read through as it is
 _LEAST_PART = 5  # pages; fewer give no name
 _MOST_PARTS = 12  # as many as can be told apart by their shades and names in one region
-_MOST_SAMPLED = 2000  # pages of a topic; over a hundred for each part
+MOST_SAMPLED = 2000  # pages of a topic; over a hundred for each part
 
 
 def find_subtopics(space: Space, labels: Ints, seed: int) -> Ints:
@@ -23,7 +23,7 @@ def find_subtopics(space: Space, labels: Ints, seed: int) -> Ints:
     def divide(pages: Ints) -> Ints:
         if len(pages) < _LEAST_PAGES:
             return np.full(len(pages), NO_SUBTOPIC)
-        sample = spread_sample(len(pages), _MOST_SAMPLED)
+        sample = spread_sample(len(pages), MOST_SAMPLED)
         # Scents keep only what tells topics apart; the vectors still hold the detail.
         smoothed = sparse_times(space.graph[pages[sample]], space.vectors)
         count = min(round(np.sqrt(len(pages) / 12)), _MOST_PARTS)

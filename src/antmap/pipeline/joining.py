@@ -5,17 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, in_batches, members, to_bytes, unit_rows
+from antmap.common.arrays import Floats, Ints, in_batches, largest_first, members, spread_sample, to_bytes, unit_rows
 from antmap.model.centres import TopicCentres
 from antmap.model.fitting import Vectoriser, leaves_in
 from antmap.model.model import Model
 from antmap.parallel import map_threads
+from antmap.partition.kmeans import group_sums
+from antmap.partition.subtopics import MOST_SAMPLED, find_subtopics
 from antmap.pipeline.subjects import Subjects
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.sites.groups import listed_pages
 from antmap.sites.listings import NO_TOPIC, listed_topics
 from antmap.store.state import State
 from antmap.vectors.neighbours import nearest_among, nearest_others
+from antmap.vectors.scents import build_space
 
 _PAGES_AT_ONCE = 10_000  # whose weighted rows are in memory, on each core
 _NEIGHBOURS_AMONG = 4000  # pages of a subtopic; more would take time by the square
@@ -72,21 +75,27 @@ def join(state: State, vectoriser: Vectoriser, subjects: Subjects, fitted_vector
         hosts = np.flatnonzero((subjects.topics == topic) | (topic == NO_TOPIC))
         guides[pages] = hosts[nearest_among(unit_rows(vectors[pages]), fitted_vectors[hosts], 1)[0][:, 0]]
     topics[others] = subjects.topics[guides[others]]
-    subtopics[listings] = subjects.subtopics[guides[listings]]
     if len(rest):
-        subtopics[rest] = _nearest_subtopics(subjects, fitted_vectors, topics[rest], vectors[rest])
+        content = np.union1d(fitted, rest)
+        groups = [content[rows] for rows in members(topics[content]) if len(rows)]
+        subtopics[np.concatenate(groups)] = np.concatenate(map_threads(partial(_divide, state, model, vectors), groups))
+    subtopics[listings] = subtopics[fitted[guides[listings]]]
     originals = index.originals
     return Joined(topics[originals], subtopics[originals], vectors[originals], guides[originals], homeless)
 
 
-def _nearest_subtopics(subjects: Subjects, fitted_vectors: Floats, topics: Ints, vectors: Ints) -> Ints:
-    subtopics = np.full(len(topics), NO_SUBTOPIC)
-    for pages, hosts in zip(members(topics, subjects.topics.max() + 1), members(subjects.topics), strict=True):
-        if len(pages):
-            numbers, parts = np.unique(subjects.subtopics[hosts], return_inverse=True)
-            centres = unit_rows(np.array([fitted_vectors[hosts[part]].sum(axis=0) for part in members(parts)]))
-            subtopics[pages] = numbers[nearest_among(unit_rows(vectors[pages]), centres, 1)[0][:, 0]]
-    return subtopics
+def _divide(state: State, model: Model, vectors: Ints, pages: Ints) -> Ints:
+    """A topic's subtopics, from a sample of its own. That of the pile has too few pages of a small topic."""
+    sample = spread_sample(len(pages), MOST_SAMPLED)
+    own = unit_rows(vectors[pages[sample]])
+    space = build_space(model.transform(state.pages, state.index, pages[sample]).joined, own)
+    parts = find_subtopics(space, np.zeros(len(sample), np.int64), state.settings.seed)
+    if parts[0] == NO_SUBTOPIC:
+        return np.full(len(pages), NO_SUBTOPIC)
+    centres = unit_rows(group_sums(own, parts, int(parts.max()) + 1))
+    found = nearest_among(unit_rows(vectors[pages]), centres, 1)[0][:, 0]
+    found[sample] = parts
+    return largest_first(found)
 
 
 def neighbours_within_subtopics(state: State, joined: Joined, fallback: Ints) -> Ints:
