@@ -26,7 +26,10 @@ _WEB_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]{8,}")
 
 _FIELD = re.compile(r"""([?&;#])([\w.-]{1,40})=([^&;#?\s"'<>]*)""")
 _SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]{16,}\))+\)(?=/)")  # ASP.NET without cookies
-_URL_WITH_FIELDS = re.compile(r"""https?://[^\s"'<>]*(?:=|\([A-Z]\()[^\s"'<>]*""", re.IGNORECASE)
+# From the end of its scheme, since a search skips quickly to a start that has no upper and lower case.
+_URL_WITH_FIELDS = re.compile(
+    r"""://(?:(?<=http://)|(?<=https://))[^\s"'<>]*(?:=|\([A-Z]\()[^\s"'<>]*""", re.IGNORECASE
+)
 _REMEMBERED_FIELDS = 4096  # the links of a page repeat the same few
 _MOST_NESTED = 3  # a login's `next` holds a URL, which may hold another
 
@@ -52,6 +55,11 @@ def _is_secret(name: str, value: str, depth: int = 0) -> bool:
         if any(_is_secret(inner_name, inner_value, depth + 1) for _, inner_name, inner_value in inner):
             return True
     return bool(_POSSIBLE_NAME.fullmatch(name)) and plain == value and _looks_random(value)
+
+
+def may_have_tokens(url: str) -> bool:
+    """A quick test, which most URLs fail."""
+    return "=" in url or "(" in url
 
 
 def strip_tokens(url: str) -> Stripped:

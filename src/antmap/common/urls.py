@@ -4,14 +4,14 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urljoin
 
-from antmap.common.tokens import redact_tokens, strip_tokens
+from antmap.common.tokens import may_have_tokens, redact_tokens, strip_tokens
 
 _CREDENTIALS = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
 _PASSWORD_IN_TEXT = re.compile(r"://[^/\s:@]*:[^/\s]*@")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PARTS = re.compile(r"(\w+://)?([^/?#]*)([^?#]*)(\??[^#]*)")
-_PLAIN = re.compile(r"https?://(?:www\.)?+([a-z0-9.-]++)(/[a-zA-Z0-9_/.,+-]*+|)")
+_PLAIN = re.compile(r"(?:https?|file)://(?:www\.)?+([a-z0-9.-]++)(/[a-zA-Z0-9_/.,+-]*+|)")
 _DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?)$")
 
 
@@ -22,7 +22,7 @@ def without_credentials(url: str) -> str:
 def public(url: str) -> str:
     """Without a user name, password, session id, token or signature."""
     url = without_credentials(url)
-    return strip_tokens(url).url if "=" in url or "(" in url else url
+    return strip_tokens(url).url if may_have_tokens(url) else url
 
 
 def without_secrets(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from antmap.common import limits, urls
 from antmap.common.page import Document, Entry, NonPage, Skip
 from antmap.common.settings import ReadOptions
-from antmap.common.tokens import strip_tokens
+from antmap.common.tokens import may_have_tokens, strip_tokens
 from antmap.sources.files import is_excluded
 
 
@@ -22,7 +22,8 @@ def screened(entries: Iterable[Entry], options: ReadOptions) -> Iterator[Entry]:
         elif len(entry.body) > limits.PAGE_BYTES:
             yield _public_skip(Skip(entry.id, limits.PAGE_TOO_LARGE, entry.source))
         else:
-            _drop_tokens(entry)
+            if may_have_tokens(entry.url + entry.id):
+                _drop_tokens(entry)
             yield entry
 
 

@@ -52,7 +52,7 @@ def read_html(markup: str, url: str = "", path: str = "", *, whole: bool) -> Con
         content.body = max(content.body, _described_body(described), key=lambda body: body.characters)
     if not whole and (reason := _wall(tree, markup, metadata, content)):
         raise NoPage(reason)
-    content.code = "\n".join(element.text for element in tree.document.query_selector_all("pre").values())
+    content.code = "\n".join(element.text for element in tree.document.get_elements_by_tag_name("pre").values())
     content.quoted_code = _QUOTED_CODE.findall(markup)
     source_code = content.code if is_source_code(content.code) else ""
     content.form = form_of(content.blocks, source_code, main_links, url or own_url or path)
@@ -109,21 +109,25 @@ def _described_body(text: str) -> Body:
 
 def _wall(tree: Any, markup: str, metadata: Metadata, content: Content) -> str:
     prose = sum(len(block) for block in content.blocks if len(block) > _PROSE_CHARACTERS)
-    if prose > 2 * LONGEST_WALL:  # so much is not all links, and saves two passes over the page
+    if prose > 2 * LONGEST_WALL:  # so much is not all links
         return ""
-    unlinked = _text(tree, noscript=True, without="a[href]").characters
-    in_links = _text(tree, noscript=True).characters - unlinked
     heading = tree.document.query_selector("h1, h2")
     signs = Signs(
         title=content.title,
         heading=" ".join(heading.text.split()) if heading else "",
         blocks=content.blocks,
-        own_characters=max(content.body.characters - in_links, min(unlinked, content.body.characters)),
         refresh=metadata.refresh,
-        has_scripts="<script" in markup.lower(),
-        has_login_form="password" in markup and _has_login_form(parse_html(markup)),
+        own_characters=lambda: _characters_outside_links(tree, content.body),
+        has_scripts=lambda: "<script" in markup.lower(),
+        has_login_form=lambda: "password" in markup and _has_login_form(parse_html(markup)),
     )
     return wall(signs)
+
+
+def _characters_outside_links(tree: Any, body: Body) -> int:
+    unlinked = _text(tree, noscript=True, without="a[href]").characters
+    in_links = _text(tree, noscript=True).characters - unlinked
+    return max(body.characters - in_links, min(unlinked, body.characters))
 
 
 def _has_login_form(tree: Any) -> bool:

@@ -45,13 +45,22 @@ def _lineage(element: Any) -> Iterator[Any]:
         element = element.parent
 
 
+def _paragraphs(body: Any) -> list[Any]:
+    """With their scripts and styles taken out, which would count as prose."""
+    paragraphs = []
+    for element in body.query_selector_all("p, pre, p script, p style").values():
+        if element.tag in ("p", "pre"):
+            paragraphs.append(element)
+        else:
+            element.remove()
+    return paragraphs
+
+
 def _find_boxes(body: Any, around_headline: set[Any]) -> list[_Box]:
     """Each comes before those in it, so the first is the body."""
     boxes = {body: _Box(body, Furniture.NONE)}
     in_article = {element for element in around_headline if element.tag == "article"}
-    for unseen in body.query_selector_all(":is(script, style):is(p *)").values():
-        unseen.remove()  # or it would count as prose
-    for paragraph in body.query_selector_all("p, pre").values():
+    for paragraph in _paragraphs(body):
         length = len(paragraph.text.strip())
         if length < _LEAST_PROSE:
             continue
@@ -138,9 +147,11 @@ def _leaves_out_data(box: _Box, parent: _Box, tables: list[Any], prose: int) -> 
 
 def _article(body: _Box, weights: _Weights, around_headline: set[Any]) -> _Box:
     """The innermost box that has the core of the prose, and the headline or else a tag that says what it is."""
+    if weights[body] < _AMPLE_ARTICLE:  # a list or a picture may be the content
+        return body
     article = box = body
     tables = body.element.query_selector_all("table, dl").values()
-    while box.children and weights[body] >= _AMPLE_ARTICLE:  # with less, a list or a picture may be the content
+    while box.children:
         parent = box
         makes = [child.make for child in parent.children if weights[child]]
         box = max(parent.children, key=weights.__getitem__)

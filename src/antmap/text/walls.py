@@ -1,6 +1,7 @@
 """Pages that stand in for the real one: script shells, login walls, bot checks, soft 404s and redirects."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/]|::|--)\s+|\s*[|｜]\s*")
@@ -31,52 +32,59 @@ _LOGIN = _any_of(
     r"(?: required| page| to .{1,40}| or \w+ ?\w*)?\W*"
 )
 _BOT_CHECK = _any_of(r"(?:just a moment|attention required|access denied|are you a (?:robot|human)|403 forbidden)\W*")
-_MUST_LOG_IN = _any_of(r"(?:log|sign) ?in to (?:continue|view|see|read|access)", r"must be (?:logged|signed) in")
-_NEEDS_SCRIPTS = _any_of(
-    r"(?:enable|requires?|needs?|turn on|without) javascript", r"^loading\W*$", r"javascript is (?:required|disabled)"
+# These are for text in lower case, in which a search is several times as fast as one that ignores case.
+_MUST_LOG_IN = re.compile(r"(?:log|sign) ?in to (?:continue|view|see|read|access)|must be (?:logged|signed) in")
+_NEEDS_SCRIPTS = re.compile(
+    r"(?:enable|requires?|needs?|turn on|without) javascript|javascript is (?:required|disabled)"
 )
+_EMPTY = re.compile(r"(?:loading\W*)?")
 _LOGIN_WALL = "a login wall; save or crawl the page while logged in"
 _REFRESH = re.compile(r"\s*[0-5]\s*[;,]\s*url", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Signs:
-    """What a page is judged by. All but the title is of its main content."""
+    """What a page is judged by. All but the title is of its main content. The functions each take a pass over it."""
 
     title: str
     heading: str  # the first
     blocks: list[str]
-    own_characters: int  # outside links
     refresh: str
-    has_scripts: bool
-    has_login_form: bool
+    own_characters: Callable[[], int]  # outside links
+    has_scripts: Callable[[], bool]
+    has_login_form: Callable[[], bool]
 
 
 def wall(page: Signs) -> str:
     """Why this page is not the page that was wanted, or "" if it is."""
-    if page.own_characters > LONGEST_WALL:
+    # More text never makes a wall, so that of the many pages with no notice need not be counted.
+    return _reason(page, 0) and _reason(page, page.own_characters())
+
+
+def _reason(page: Signs, own_characters: int) -> str:
+    if own_characters > LONGEST_WALL:
         return ""
-    is_short = page.own_characters < _SHORT
+    is_short = own_characters < _SHORT
     notices = [page.heading, *(_SENTENCE_END.split(block)[0] for block in page.blocks[:_FIRST_BLOCKS])]
     if is_short:
         parts = TITLE_SEPARATOR.split(page.title)
         # A heading of its own says what the page is, whatever a part of its title reads like.
-        if page.heading in ("", *parts) or page.own_characters < _SHORT / 3:
+        if page.heading in ("", *parts) or own_characters < _SHORT / 3:
             notices += parts
     if any(map(_NOT_FOUND.fullmatch, notices)):
         return "a soft 404: the page says that it was not found"
     if any(map(_BOT_CHECK.fullmatch, notices)):
         return "a bot check or a refusal in place of the page"
-    if page.has_login_form and _LOGIN.fullmatch(page.heading):
+    if _LOGIN.fullmatch(page.heading) and page.has_login_form():
         return _LOGIN_WALL
     if not is_short:
         return ""
-    text = " ".join(page.blocks)
+    text = " ".join(page.blocks).lower()
     names = [notice for notice in notices if notice == page.heading or notice not in page.blocks]  # and no menu item
     if any(map(_LOGIN.fullmatch, names)) or _MUST_LOG_IN.search(text):
         return _LOGIN_WALL
     if _REFRESH.match(page.refresh):
         return "a redirect to another page"
-    if page.has_scripts and (not text or _NEEDS_SCRIPTS.search(text)):
+    if (_EMPTY.fullmatch(text) or ("javascript" in text and _NEEDS_SCRIPTS.search(text))) and page.has_scripts():
         return "an empty shell that scripts fill; save the page from a browser, or crawl with one"
     return ""
