@@ -117,6 +117,17 @@ def test_menus_do_not_hide_a_wall():
         content(html("Add a tree", f"<div>{menu}</div><p>You must be signed in to do that.</p>"))
 
 
+@pytest.mark.parametrize("notice", ["Please ENABLE JavaScript.", "Loading…", "You Must Be Signed In."])
+def test_a_notice_is_a_wall_only_where_there_is_little_else(notice):
+    with pytest.raises(NoPage, match=r"empty shell|login wall"):
+        content(html("Pears", f"<SCRIPT></SCRIPT><p>{notice}</p>"))
+    assert notice in content(html("Pears", f"<SCRIPT></SCRIPT><p>{notice}</p><p>{prose(1, 70)}</p>")).blocks
+
+
+def test_a_large_page_may_be_nested_far_deeper_than_is_usual():
+    assert content(html("Pears", "<br>" * 2000 + "<div>" * 500 + prose(1, 70))).blocks == [prose(1, 70)]
+
+
 def test_the_latest_usable_capture_counts(tmp_path):
     captures = [
         (post(paragraphs(1)), "2021-01-01T00:00:00Z"),

@@ -57,7 +57,7 @@ class Signs:
 
 def wall(page: Signs) -> str:
     """Why this page is not the page that was wanted, or "" if it is."""
-    # More text never makes a wall, so that of the many pages with no notice need not be counted.
+    # More text never makes a wall, so it is counted only on the few pages that would be one without any.
     return _reason(page, 0) and _reason(page, page.own_characters())
 
 
@@ -85,6 +85,6 @@ def _reason(page: Signs, own_characters: int) -> str:
         return _LOGIN_WALL
     if _REFRESH.match(page.refresh):
         return "a redirect to another page"
-    if (_EMPTY.fullmatch(text) or ("javascript" in text and _NEEDS_SCRIPTS.search(text))) and page.has_scripts():
+    if (_EMPTY.fullmatch(text) or _NEEDS_SCRIPTS.search(text)) and page.has_scripts():
         return "an empty shell that scripts fill; save the page from a browser, or crawl with one"
     return ""
