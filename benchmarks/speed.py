@@ -7,6 +7,7 @@ environment of their own, which is made in benchmarks/.peers unless --peers name
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -66,6 +67,7 @@ def peers_python(given: Path | None) -> Path:
 
 class Bench:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+        compileall.compile_dir(Path(antmap.__file__).parent, quiet=1)  # as pip does, and has done for the peers
         self.given = arguments
         self.scratch = scratch
         self.peers = peers_python(arguments.peers)

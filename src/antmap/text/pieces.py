@@ -67,11 +67,15 @@ def _marked(piece: str) -> str:
     return "".join("." * (gap == STOP) + (word and WORD_START + word + WORD_END) for word, gap in words_of(piece))
 
 
+def has_unspaced_script(text: str) -> bool:
+    return not text.isascii() and _UNSPACED_LETTER.search(text) is not None
+
+
 def with_marked_words(block: str) -> str:
     """A block in a script without spaces, with its words marked; any other block as it is.
 
     In such scripts nearly every piece is new, and ICU's work on it is best done by the worker that parsed the page.
     """
-    if block.isascii() or not _UNSPACED_LETTER.search(block):
+    if not has_unspaced_script(block):
         return block
     return _PIECE.sub(lambda piece: piece[0] if piece[0].isascii() else _marked(piece[0]), block)

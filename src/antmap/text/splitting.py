@@ -9,7 +9,7 @@ import numpy as np
 
 from antmap.common.arrays import Ints, drain, offsets
 from antmap.common.kernel import kernel
-from antmap.text.pieces import WORD_END, WORD_START, with_marked_words, words_of
+from antmap.text.pieces import WORD_END, WORD_START, has_unspaced_script, with_marked_words, words_of
 from antmap.text.words import GLUE, HYPHEN, NOTHING, SPACE, STOP, Words
 
 _NEWLINE = ord("\n")
@@ -37,12 +37,14 @@ class PackedText:
 
 def pack_text(pages: Sequence[tuple[list[str], list[str]]]) -> PackedText:
     """Each page is given as the blocks of its title and of its body. No block holds a line break."""
-    blocks = [block for title, body in pages for block in chain(title, body)]
-    text = "\n".join([*blocks, ""])
-    if not text.isascii():
-        text = "\n".join([*map(with_marked_words, blocks), ""])
+    texts = []
+    for title, body in pages:
+        text = "\n".join([*title, *body, ""])
+        texts.append(
+            "\n".join([*map(with_marked_words, chain(title, body)), ""]) if has_unspaced_script(text) else text
+        )
     block_counts = np.array([(len(title), len(body)) for title, body in pages], np.int64).reshape(-1, 2)
-    return PackedText(text.encode(), block_counts)
+    return PackedText("".join(texts).encode(), block_counts)
 
 
 @kernel("UniTuple(i8, 2)(u1[::1], i4[::1], u1[::1], i8[::1], i8, i4[::1], u1[::1], i4[::1])")
