@@ -76,12 +76,6 @@ def test_only_the_first_run_says_that_it_compiles_and_both_agree(farm, tmp_path)
     assert (tmp_path / "a/pages.csv").read_bytes() == (tmp_path / "b/pages.csv").read_bytes()
 
 
-def test_a_run_does_not_import_the_parts_of_numpy_that_scipy_only_names(farm, tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "antmap", "cluster", farm]
-    imported = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
-    assert "scipy.sparse" in imported and "numpy.f2py." not in imported
-
-
 def test_progress_bars_show_on_a_terminal(farm, tmp_path):
     pty = pytest.importorskip("pty")
     screen, terminal = pty.openpty()

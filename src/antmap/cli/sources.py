@@ -93,13 +93,13 @@ def _access(given: dict[str, Any]) -> CrawlOptions:
 
 def open_pile(given: dict[str, Any], folder: Path | None = None) -> "Pile":
     """The pile that the options describe. With a `folder` to keep the archive in, URLs are sources too."""
-    from antmap.cli.startup import start_early
+    from antmap.parallel import fork_workers
     from antmap.reading.opening import read_choices
     from antmap.reading.pile import Pile
     from antmap.sources.given import open_sources
 
     if click.get_current_context().obj == OWN_PROCESS:
-        start_early(given["jobs"])
+        fork_workers(given["jobs"])
     seeds = [source for source in given["sources"] if folder and urls.is_web(source)]
     sources = open_sources([source for source in given["sources"] if source not in seeds])
     columns = Columns(**{role: given[f"{role}_column"] for role in COLUMN_ROLES}, keep=given["keep_column"])
