@@ -7,9 +7,8 @@ import sys
 import pytest
 
 import antmap
-from antmap.pipeline.encoding import MOST_UNASKED
-from antmap.vectors.encoder import ENGLISH_MODEL
 from samples import subject_rows, write_jsonl
+from test_encoder_sample import cat_and_car_rows
 from web_server import serving
 
 
@@ -47,10 +46,15 @@ def test_without_the_extra_a_note_names_it(monkeypatch):
     assert any('pip install "antmap[embed]"' in note for note in antmap.cluster(short_rows()).notes)
 
 
-def test_a_pile_past_the_stated_size_is_told_of_embed(monkeypatch):
+def test_a_large_pile_gets_it_for_a_sample(monkeypatch, tiny_model):
     monkeypatch.setenv("ANTMAP_NO_EMBED", "")
-    monkeypatch.setitem(MOST_UNASKED, (ENGLISH_MODEL, True), 20)
-    assert any("--embed would give better topics" in note for note in antmap.cluster(short_rows()).notes)
+    monkeypatch.setattr("antmap.pipeline.encoding.ENGLISH_MODEL", str(tiny_model))
+    monkeypatch.setattr("antmap.pipeline.encoding.check_reachable", lambda _: None)
+    monkeypatch.setattr("antmap.pipeline.encoder_sample._SAMPLE_IF_SHORT", 200)
+    atlas = antmap.cluster(cat_and_car_rows(300), topics=2, language="en")
+    assert any("--no-embed declines" in note for note in atlas.notes)
+    assert any(note.startswith("200 pages were encoded") for note in atlas.notes)
+    assert antmap.evaluate(atlas, by_folder=True).f == 1
 
 
 def test_a_model_and_no_embed_contradict_each_other():

@@ -6,6 +6,7 @@ import pytest
 
 import antmap
 from antmap.vectors.encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL, load_encoder
+from antmap.vectors.regression import estimate_vectors, fit_regression
 from samples import SUBJECTS
 
 ENGLISH = (
@@ -30,6 +31,16 @@ def test_the_graph_built_from_weights_agrees_with_a_published_one():
     texts = ["Goats give milk.", "A much longer sentence, about telescopes and the orbits of planets. " * 20]
     built, published = (load_encoder(model).encode(texts) for model in (ENGLISH_MODEL, "Xenova/all-MiniLM-L6-v2"))
     assert (built * published).sum(axis=1).min() > 0.98
+
+
+@pytest.mark.parametrize("model", [ENGLISH_MODEL, "Xenova/all-MiniLM-L6-v2"])
+def test_the_token_table_places_words_that_the_sample_lacks(model):
+    encoder = load_encoder(model)
+    subjects = [texts.replace("|", " ").split() for texts in ENGLISH]
+    texts = [f"{one} {other}" for words in subjects for one in words for other in words]
+    regression = fit_regression(encoder, texts, encoder.encode(texts), ["en"])
+    estimates = estimate_vectors(regression, encoder, ["dog", "cat", "motor", "brakes"])
+    assert (estimates @ encoder.encode(["animals", "cars"]).T).argmax(axis=1).tolist() == [0, 0, 1, 1]
 
 
 def test_short_texts_get_the_encoder_unasked_and_the_summary_says_so(monkeypatch):

@@ -12,6 +12,7 @@ from antmap.cli.paper_options import paper_options, paper_settings
 from antmap.cli.progress import progress_bars
 from antmap.cli.sources import file_options, open_pile, source_options
 from antmap.cli.terminal import say, show_json_line
+from antmap.common.errors import UsageError
 from antmap.common.settings import METHODS
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ _clustering = options.together(
         default=None,
         help="Blend in a sentence encoder.  [default: for short texts and mixed languages]",
     ),
+    options.headed(
+        "Words", "--embed-all", is_flag=True, help="As --embed, but encode every page of a large pile, not a sample."
+    ),
     options.headed("Words", "--model", metavar="NAME", help="The encoder, by its hub name or folder. Implies --embed."),
     options.headed("Words", "--links/--no-links", default=True, help="Whether links, anchors and URL words count."),
     options.headed("Words", "--query", metavar="TEXT", help="The pages are the results of this search."),
@@ -49,7 +53,6 @@ _PASSED_ON = (
     "method",
     "animate",
     "scheduler",
-    "embed",
     "model",
     "links",
     "text",
@@ -70,7 +73,10 @@ def _cluster_and_save(pile: "Pile", folder: Path, given: dict[str, Any], started
     from antmap.cli.summary import show_run
     from antmap.store.ownership import check_writable
 
+    if given["embed_all"] and given["embed"] is False:
+        raise UsageError("--embed-all asks for an encoder, and --no-embed declines one; pass only one of them")
     choices = {name: given[name] for name in _PASSED_ON}
+    choices["embed"] = "all" if given["embed_all"] else given["embed"]
     choices |= {"paper": paper_settings(given), "stop_words": _read_stop_words(given["stop_words"])}
     sources = [source.record() for source in pile.sources] if all(source.key for source in pile.sources) else None
     check_writable(folder, sources, [], given["overwrite"])  # before the work, not after it

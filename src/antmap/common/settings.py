@@ -154,7 +154,8 @@ class Settings:
     stop_words: tuple[str, ...] = ()  # more than the language's own
     query: str | None = None  # the pages are the results of this search
     links: bool = True
-    embed: bool | None = None  # whether a sentence encoder is blended in; None until the pile has decided that
+    # Whether a sentence encoder is blended in; None until the pile has decided that. With "all" it sees every page.
+    embed: bool | Literal["all"] | None = None
     model: str | None = None  # the encoder that the user named, if any
     own_vectors: bool = False
     keep_text: bool = True
@@ -164,6 +165,8 @@ class Settings:
         check_whole("the seed", self.seed, 0)
         if self.language and not re.fullmatch("[a-z]{2}", self.language):
             raise UsageError(f"the language must be a code of two letters, such as de, not {self.language!r}")
+        if isinstance(self.embed, str) and self.embed != "all":
+            raise UsageError(f'embed must be True, False or "all", not {self.embed!r}')
         if self.own_vectors and self.embed:
             raise UsageError("pass either vectors of your own or a model, not both")
         if self.model and not self.embed:

@@ -13,7 +13,7 @@ from antmap.common.kernel import load_kernels
 from antmap.common.progress import Progress
 from antmap.model.model import Model
 from antmap.pipeline.adoption import Adopted, adopt_sources
-from antmap.pipeline.encoding import encode_pages, own_vectors
+from antmap.pipeline.encoding import encode_new_pages, own_vectors
 from antmap.pipeline.grouping import with_model
 from antmap.pipeline.matching import NO_MATCH, Matcher
 from antmap.reading.corpus import Corpus, Earlier, finish
@@ -177,11 +177,12 @@ class Predictor:
             if vectors.shape[1] != len(meaning.mean):
                 raise UsageError(f"the atlas's vectors have {len(meaning.mean)} dimensions, not {vectors.shape[1]}")
             return own_vectors(corpus, vectors)
-        encoded = np.zeros((len(follows), len(meaning.mean)), np.float16)
+        rules = self.state.rules
+        encoded = np.zeros((len(follows), len(meaning.mean)), np.int8 if rules.regression else np.float16)
         if is_known.any() and (stored := self.state.index.encoded) is not None:
             encoded[is_known] = stored[follows[is_known]]
         if not is_known.all():
-            encoded[~is_known] = encode_pages(corpus, np.flatnonzero(~is_known), self.state.rules.encoder, progress)
+            encoded[~is_known] = encode_new_pages(corpus, np.flatnonzero(~is_known), rules, progress)
         return encoded
 
     def _warn_of_versions(self) -> None:

@@ -7,6 +7,7 @@ from icu4py import icu_version
 
 from antmap.common.arrays import Ints
 from antmap.common.version import READING_VERSION, __version__
+from antmap.records.regression import Regression
 from antmap.text.language import Languages
 from antmap.text.templates import Templates
 
@@ -18,6 +19,7 @@ class ReadingRules:
     languages: Languages
     stop_words: dict[str, list[str]]  # by language
     encoder: str  # the name or folder of the sentence encoder that is in use, or ""
+    regression: Regression | None = None  # stands in for the encoder, if that saw only a sample of the pile
     versions: dict[str, str]  # of all that decides how pages are read
 
 

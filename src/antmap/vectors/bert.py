@@ -24,10 +24,13 @@ class Bert:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
+    def table(self, part: str) -> Floats:
+        """The input vectors of each "word", "position" or "token_type"."""
+        table: Floats = self._weights[f"embeddings.{part}_embeddings.weight"]
+        return table
+
     def inputs(self, tokens: Ints) -> dict[str, Floats]:
-        words, positions, kinds = (
-            self._weights[f"embeddings.{part}_embeddings.weight"] for part in ("word", "position", "token_type")
-        )
+        words, positions, kinds = map(self.table, ("word", "position", "token_type"))
         return {"embedded": (words[tokens] + positions[: len(tokens)] + kinds[0]).astype(np.float32)[None]}
 
     def graph(self) -> bytes:

@@ -5,18 +5,21 @@ import hashlib
 import importlib.util
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from antmap.common.arrays import Floats, Ints, unit_rows
+from antmap.common.arrays import Floats, Ints, Sparse, offsets, spread_sample, unit_rows
 from antmap.common.errors import AntmapError
 from antmap.common.extras import require
 from antmap.parallel import has_cluster, map_cluster, map_threads
 from antmap.vectors.bert import Bert
 from antmap.vectors.pooling import MODULES_FILE, SETTINGS_FILE, Pooling, modules, read_json
+from antmap.vectors.token_table import read_token_table
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -25,6 +28,7 @@ _ANSWER_SECONDS = 4  # ample for a slow connection to send a header
 _MOST_TOKENS = 128  # the length that the default models were trained on
 _TEXTS_A_TASK = 16  # few, so that threads end together and the progress bar moves
 _TEXTS_A_REMOTE_TASK = 256  # seconds of work, beside which scheduling costs little
+_TOKENS_FOR_MEAN = 2000  # know the middle of a token table well
 _SAFETENSORS = "model.safetensors"
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx")
 _SMALL_FILES = ["config.json", "tokenizer.json", "1_Pooling/config.json", MODULES_FILE, SETTINGS_FILE]
@@ -148,6 +152,7 @@ class Encoder:
             self.encode_query("a")  # shows whether the parts fit each other
         except Exception as error:  # four libraries, of which two have no common base for their errors
             raise AntmapError(f"cannot load the model {model}: {' '.join(str(error).split())[:300]}") from error
+        self._weights_file = weights
         with weights.open("rb") as file:
             file.seek(weights.stat().st_size // 2)
             self.version = hashlib.sha256(file.read(1 << 20) + self._pooling.fingerprint).hexdigest()[:12]
@@ -180,6 +185,32 @@ class Encoder:
         encode_page = partial(self._encode_one, prompt=self._pooling.page_prompt)
         tasks = [texts[start : start + _TEXTS_A_TASK] for start in range(0, len(texts), _TEXTS_A_TASK)]
         return unit_rows(np.vstack(map_threads(lambda task: list(map(encode_page, task)), tasks, on_done)))
+
+    def count_tokens(self, texts: Sequence[str]) -> Sparse:
+        """(texts, all of the model's tokens): how often each is in the part of a page's text that the model sees."""
+        ids = [self._tokenizer.encode(self._pooling.page_prompt + text).ids for text in texts]
+        starts = offsets(np.fromiter(map(len, ids), np.int64))
+        tokens = np.fromiter(chain.from_iterable(ids), np.int32, starts[-1])
+        counts = sparse.csr_array((np.ones(len(tokens), np.float32), tokens, starts), (len(ids), self._token_count))
+        counts.sum_duplicates()
+        return counts
+
+    @cached_property
+    def _token_count(self) -> int:
+        return int(self._tokenizer.get_vocab_size())
+
+    @cached_property
+    def _token_table(self) -> Floats:
+        return self._bert.table("word") if self._bert else read_token_table(self._weights_file, self._token_count)
+
+    def token_vectors(self, tokens: Ints) -> Floats:
+        """The model's own input vectors of some tokens, centred and of length 1. No columns if they cannot be found."""
+        table = self._token_table
+        return unit_rows(table[tokens] - table[spread_sample(len(table), _TOKENS_FOR_MEAN)].mean(0, np.float32))
+
+    @property
+    def token_width(self) -> int:
+        return int(self._token_table.shape[1])
 
     def encode_query(self, text: str) -> Floats:
         """A unit vector for words that are searched for."""
