@@ -1,6 +1,6 @@
 """Topic quality on labelled piles, and what each stage adds.
 
-    python benchmarks/quality.py PILE... [--auto] [--embed | --no-embed] [--seeds 3] [--ablate]
+    python benchmarks/quality.py PILE... [--auto] [--embed | --embed-all | --no-embed] [--seeds 3] [--ablate]
 
 A labelled pile is a folder with labels.csv (id,label), one of pages/, pages.jsonl or pages.warc, and for search
 results query.txt. docs/quality.md defines the measures.
@@ -139,6 +139,7 @@ def main() -> None:
     for flag in "auto", "ablate":
         parser.add_argument(f"--{flag}", action="store_true")
     parser.add_argument("--embed", action=argparse.BooleanOptionalAction)
+    parser.add_argument("--embed-all", dest="embed", action="store_const", const="all")
     arguments = parser.parse_args()
 
     reads = {

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -422,7 +422,7 @@ def cluster(
     stop_words: str | Iterable[str] = (),
     links: bool = True,
     text: bool = True,
-    embed: bool | None = None,
+    embed: bool | Literal["all"] | None = None,
     model: AnyPath | None = None,
     vectors: Any = None,
     method: str = "colony",
@@ -445,7 +445,7 @@ def cluster(
     links: whether links, anchor text and the words of URLs count.
     text: whether the atlas keeps each page's text.
     embed: whether to blend in a sentence encoder. By default short texts and mixed languages get one, if the extra
-        `embed` is installed; it is then downloaded once.
+        `embed` is installed; it is then downloaded once. Of a large pile it sees a sample, unless this is "all".
     model: the encoder, by default one that suits the pile's language.
     vectors: your own in place of an encoder's, with a row for each input.
     method, paper: "paper" follows the paper to the letter, with the constants in `paper`.

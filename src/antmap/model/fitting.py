@@ -26,6 +26,7 @@ from antmap.vectors.weights import blend, leading_counts, most_terms, subject_ro
 _ANCHOR_WORDS = 0.05  # their share of a row's squared length, as for the words of URLs
 # The share of the encoder's vectors. It sees only the opening of a long page, whose words say enough by themselves.
 _SHARE_IF_LONG = 0.25
+_SHARE_IF_ESTIMATED = 0.21  # estimates come from the words, and so partly count those twice
 _SHARE_IF_DECISIVE = 0.9  # short texts and other languages share few words, and own vectors are meant to decide
 _LEAST_CONTENT = 0.1  # of a pile; a directory whose pages are all lists is to be sorted by them
 # With 50,000 pages a subject of a thousandth still has fifty. Short ones share so few words that it takes more.
@@ -88,7 +89,8 @@ def fit_vectoriser(
     meaning = None
     if index.encoded is not None:
         languages = main_languages(pages.language[fitted])
-        share = _SHARE_IF_DECISIVE if is_short or settings.own_vectors or len(languages) > 1 else _SHARE_IF_LONG
+        if_long = _SHARE_IF_ESTIMATED if rules.regression else _SHARE_IF_LONG
+        share = _SHARE_IF_DECISIVE if is_short or settings.own_vectors or len(languages) > 1 else if_long
         centred = languages if len(languages) > 1 and not settings.own_vectors else []
         meaning = Meaning.fit(index.encoded[fitted], pages.language[fitted], centred, share)
     rows = Rows.of(word_rows, meaning, pages, index, fitted)

@@ -131,6 +131,7 @@ def _add_arrays_of_format_2(database: sqlite3.Connection, encoder: str, versions
         "rules.languages.usual": {script: language for (script, language), _ in reversed(votes.most_common())},
         "rules.languages.found": sorted({language for _, language in votes}),
         "rules.encoder": encoder,
+        "rules.regression": None,
         "rules.versions": versions,
         "model": None,
         "dead_links.texts": [],

@@ -28,6 +28,7 @@ _ANSWER_SECONDS = 4  # ample for a slow connection to send a header
 _MOST_TOKENS = 128  # the length that the default models were trained on
 _TEXTS_A_TASK = 16  # few, so that threads end together and the progress bar moves
 _TEXTS_A_REMOTE_TASK = 256  # seconds of work, beside which scheduling costs little
+_SLOW_FUSIONS = ["SkipLayerNormFusion"]  # five times as slow as the two steps that it joins, and a quarter of all time
 _TOKENS_FOR_MEAN = 2000  # know the middle of a token table well
 _SAFETENSORS = "model.safetensors"
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx")
@@ -148,7 +149,9 @@ class Encoder:
             options.intra_op_num_threads = 1
             options.log_severity_level = 3
             graph = self._bert.graph() if self._bert else str(weights)
-            self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._session = runtime.InferenceSession(
+                graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+            )
             self.encode_query("a")  # shows whether the parts fit each other
         except Exception as error:  # four libraries, of which two have no common base for their errors
             raise AntmapError(f"cannot load the model {model}: {' '.join(str(error).split())[:300]}") from error
