@@ -19,7 +19,7 @@ from antmap.pipeline.matching import NO_MATCH, Matcher
 from antmap.reading.corpus import Corpus, Earlier, finish
 from antmap.reading.gather import Gathered, gather
 from antmap.reading.pile import Pile
-from antmap.reading.rules import installed_versions
+from antmap.reading.rules import ReadingRules, installed_versions
 from antmap.records.index import Index
 from antmap.records.outcomes import SKIPPED, Prediction
 from antmap.records.pages import Pages
@@ -185,17 +185,20 @@ class Predictor:
         return encoded
 
     def _warn_of_versions(self) -> None:
-        rules = self.state.rules
-        now = installed_versions()
-        del now["antmap"]
-        if rules.encoder:
-            now["encoder"] = load_encoder(rules.encoder).version
-        changed = [
-            f"{name} {then} is now {now[name]}" for name, then in rules.versions.items() if now.get(name, then) != then
-        ]
-        if changed:
-            message = f"atlas.sqlite: new pages may be read otherwise than the old were: {'; '.join(changed)}"
+        if message := version_warning(self.state.rules):
             warnings.warn(message, AntmapWarning, stacklevel=5)
+
+
+def version_warning(rules: ReadingRules) -> str:
+    """What has changed on this machine since the atlas's pages were read, or "" if nothing has."""
+    now = installed_versions()
+    del now["antmap"]
+    if rules.encoder:
+        now["encoder"] = load_encoder(rules.encoder).version
+    changed = "; ".join(
+        f"{name} {then} is now {now[name]}" for name, then in rules.versions.items() if now.get(name, then) != then
+    )
+    return changed and f"atlas.sqlite: new pages may be read otherwise than the old were: {changed}"
 
 
 def _with_listed_topics(atlas: State, pages: Pages, index: Index, chosen: Ints, topics: Ints) -> Ints:
