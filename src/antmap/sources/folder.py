@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from antmap.common.files import ATLAS_FILE, DRAWN_FILES
@@ -31,6 +32,26 @@ def read_path(path: Path, place: Place, meter: Meter | None = None) -> Iterator[
 def read_folder(root: Path, place: Place, meter: Meter | None = None) -> Iterator[Entry]:
     for found in _walk(root, place):
         yield from read_path(*found, meter) if isinstance(found, tuple) else [found]
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    path: Path
+    place: Place
+
+    @property
+    def size(self) -> int:
+        try:
+            return self.path.stat().st_size
+        except OSError:  # reading it will say why
+            return 0
+
+    def entries(self) -> Iterator[Entry]:
+        return read_path(self.path, self.place)
+
+
+def list_folder(root: Path, place: Place) -> Iterator[Entry | LocalFile]:
+    return (LocalFile(*found) if isinstance(found, tuple) else found for found in _walk(root, place))
 
 
 def count_files(root: Path, place: Place) -> int:

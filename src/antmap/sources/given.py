@@ -17,12 +17,12 @@ from antmap.common.settings import ReadOptions
 from antmap.common.wording import unused
 from antmap.sources import kinds
 from antmap.sources.files import read_file
-from antmap.sources.folder import count_files, read_folder, read_path
+from antmap.sources.folder import LocalFile, count_files, list_folder, read_folder, read_path
 from antmap.sources.meter import Meter
 from antmap.sources.objects import read_objects
 from antmap.sources.place import Place, printable
 from antmap.sources.remote import RemoteSource, is_remote
-from antmap.sources.source import Source
+from antmap.sources.source import File, Source
 from antmap.sources.streams import HEAD_BYTES, Stream, decompressed
 
 
@@ -41,8 +41,15 @@ class PathSource(Source):
         is_own = document.is_file and document.source == self.name and (self._is_folder or id == self.file)
         return id if is_own and not document.raw_url else ""
 
+    def _place(self, options: ReadOptions) -> Place:
+        return Place(printable(self._path.name), self.name, self._label, options, is_named=True)
+
+    def files(self, options: ReadOptions) -> Iterator[File | Entry]:
+        place = self._place(options)
+        return list_folder(self._path, place) if self._is_folder else iter([LocalFile(self._path, place)])
+
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
-        place = Place(printable(self._path.name), self.name, self._label, options, is_named=True)
+        place = self._place(options)
         self.meter = Meter(partial(count_files, self._path, place) if self._is_folder else lambda: 1)
         return (read_folder if self._is_folder else read_path)(self._path, place, self.meter)
 

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from antmap.common import urls
@@ -32,7 +33,7 @@ def is_remote(source: str) -> bool:
     return _URL.match(source) is not None
 
 
-def _file_system(url: str) -> tuple[Any, str]:
+def file_system(url: str) -> tuple[Any, str]:
     try:
         system, path = require("fsspec.core", "remote", f"reading {url.partition(':')[0]}://").url_to_fs(url)
     except (ImportError, ValueError) as error:
@@ -55,7 +56,7 @@ class RemoteFile:
         if not self.place.is_named and (reason := left_out(self.place)):
             yield reason
             return
-        with _RetriedFile(_file_system(self.root)[0], self.path, self.size) as file:
+        with _RetriedFile(file_system(self.root)[0], self.path, self.size) as file:
             for entry in read_file(io.BufferedReader(file), self.place):
                 if file.fault:  # what a reader says from here on is only an echo of it
                     break
@@ -121,7 +122,7 @@ class RemoteSource(Source):
         self._label = urls.public(url)
         self.key = hashlib.sha256(self._label.rstrip("/").encode()).hexdigest()[:32]
         self.locations = (self.key,)
-        system, path = _file_system(url)
+        system, path = file_system(url)
         is_pattern = "*" in path
         self._folder = path.partition("*")[0].rpartition("/")[0] if is_pattern else path
         self.name = self._folder.rpartition("/")[2]
@@ -150,9 +151,11 @@ class RemoteSource(Source):
         if share:
             yield share
 
+    def files(self, options: ReadOptions) -> Iterator[RemoteFile]:
+        return chain.from_iterable(self.shares(options))
+
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         self.meter = Meter(lambda: len(self._sizes))
-        for share in self.shares(options):
-            for file in share:
-                yield from file.entries()
-                self.meter.done += 1
+        for file in self.files(options):
+            yield from file.entries()
+            self.meter.done += 1

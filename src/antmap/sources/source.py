@@ -2,13 +2,26 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Self
+from typing import Protocol, Self
 
 from antmap.common.page import Document, Entry
 from antmap.common.progress import Progress
 from antmap.common.settings import Choices, ReadOptions
 from antmap.records.sources import SourceRecord
 from antmap.sources.meter import Meter
+from antmap.sources.place import Place
+
+
+class File(Protocol):
+    """All that another process needs to read one file of a source."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def place(self) -> Place: ...
+
+    def entries(self) -> Iterator[Entry]: ...
 
 
 class Source:
@@ -49,3 +62,7 @@ class Source:
 
     def entries(self, options: ReadOptions) -> Iterator[Entry]:
         raise NotImplementedError
+
+    def files(self, options: ReadOptions) -> Iterator[File | Entry]:
+        """As `entries`, but a file that another process could open is left unread."""
+        return self.entries(options)
