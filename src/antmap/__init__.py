@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from antmap.records.counts import Count
     from antmap.records.findings import BrokenLink, CompetingPair, PageChange, Suggestion
     from antmap.records.history import Change
-    from antmap.records.outcomes import Growth, Moved, Prediction
+    from antmap.records.outcomes import Growth, Labelling, Moved, Prediction
     from antmap.records.pages import PlacedPage
     from antmap.records.topics import Topic
     from antmap.search.searcher import Hit
@@ -45,6 +45,7 @@ __all__ = [
     "Evaluation",
     "Growth",
     "Hit",
+    "Labelling",
     "Moved",
     "Page",
     "PageChange",
@@ -69,7 +70,7 @@ _HOMES = {
     **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load"), "atlas"),
     "read": "reading.opening",
     **dict.fromkeys(("Page", "Skip"), "common.page"),
-    **dict.fromkeys(("Growth", "Moved", "Prediction"), "records.outcomes"),
+    **dict.fromkeys(("Growth", "Labelling", "Moved", "Prediction"), "records.outcomes"),
     **dict.fromkeys(("Columns", "PaperSettings"), "common.settings"),
     **dict.fromkeys(("BrokenLink", "CompetingPair", "PageChange", "Suggestion"), "records.findings"),
     "Evaluation": "evaluation.scores",

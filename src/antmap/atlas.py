@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -42,7 +42,7 @@ from antmap.records.counts import Count
 from antmap.records.findings import BrokenLink, CompetingPair, PageChange, Suggestion
 from antmap.records.frames import Records
 from antmap.records.history import Change
-from antmap.records.outcomes import SKIPPED, Growth, LinkSuggestion, Moved, Prediction
+from antmap.records.outcomes import SKIPPED, Growth, Labelling, LinkSuggestion, Moved, Prediction
 from antmap.records.pages import PlacedPage
 from antmap.records.texts import how_to_get_text
 from antmap.records.topics import Topic, Topics, as_topics
@@ -211,21 +211,40 @@ class Atlas:
         write_tabulation(table, None if file is None else Path(file).expanduser(), overwrite, shares, size)
         return Records(table.records())
 
-    def predict(
+    @overload
+    def predict(self, pages: object, *, output: None = None, **options: Any) -> Records[Prediction]: ...
+
+    @overload
+    def predict(self, pages: object, *, output: AnyPath, **options: Any) -> Labelling: ...
+
+    def predict(  # type: ignore[misc]  # the overloads do not repeat the options
         self,
         pages: object,
         *,
         source: str | None = None,
         vectors: Any = None,
         columns: Columns | None = None,
+        scheduler: str | None = None,
+        output: AnyPath | None = None,
+        overwrite: bool = False,
         progress: Progress = silent,
-    ) -> Records[Prediction]:
-        """Where each page would go, without changing the atlas. The arguments are those of `add`.
+    ) -> Records[Prediction] | Labelling:
+        """Where each page would go, without changing the atlas. The first arguments are those of `add`.
 
         There is one prediction for each input, in order. One that was skipped has the topic -1, and the reason.
+        With `output`, a folder or an fsspec URL, they are written there as Parquet and only their counts are returned.
+        With the address of a Dask `scheduler`, its workers do the work. Either way pages are labelled batch by batch.
         """
         pile = recognise(_as_pile(pages, columns, source), self.state.sources, source)
         jobs = self._jobs or pile.jobs
+        if output is not None or scheduler:
+            from antmap.pipeline.bulk import stream_predictions, write_predictions
+
+            if vectors is not None:
+                raise UsageError("`vectors` cannot be used with `output` or `scheduler`")
+            if output is not None:
+                return write_predictions(self.state, pile, output, overwrite, scheduler, jobs, progress)
+            return Records(stream_predictions(self.state, pile, scheduler, progress))
         predictor = self._views.predictor
         own = checked_vectors(vectors)
         with threads(jobs):

@@ -2,8 +2,10 @@
 
 import json
 import sys
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,7 +13,15 @@ from antmap.cli import options
 from antmap.cli.progress import progress_bars
 from antmap.cli.sources import file_options, open_pile, source_name
 from antmap.cli.terminal import say, show, show_json_line, show_table
+from antmap.common import urls
+from antmap.common.errors import UsageError
+from antmap.common.progress import silent
 from antmap.common.wording import counted
+
+if TYPE_CHECKING:
+    from antmap.atlas import Atlas
+    from antmap.reading.pile import Pile
+    from antmap.records.outcomes import Prediction
 
 _PREDICTED = ("id", "topic", "topic_name", "subtopic", "confidence", "flags")
 
@@ -19,22 +29,57 @@ _PREDICTED = ("id", "topic", "topic_name", "subtopic", "confidence", "flags")
 @click.command(cls=options.HeadedCommand)
 @options.atlas
 @source_name
+@click.option("-o", "--output", metavar="FOLDER", help="Write Parquet parts into this folder or fsspec URL.")
+@click.option("--overwrite", is_flag=True, help="Replace the labels in FOLDER.")
+@click.option("--scheduler", metavar="ADDRESS", help="Read, label and write on this Dask cluster.")
 @options.jobs
 @file_options
 def predict(**given: Any) -> None:
     """Print the topic that each page would get, as JSON Lines. The atlas is not changed.
 
     The keys are id, topic, topic_name, subtopic, confidence and flags. What was skipped goes to standard error.
+    With -o or --scheduler, pages are labelled batch by batch, so that any number fit in memory.
     """
     from antmap.atlas import load
     from antmap.reading.gather import no_pages
 
+    if given["overwrite"] and given["output"] is None:
+        raise UsageError("--overwrite is used only with -o")
     pile = open_pile(given)  # first, since it may fork, and no copy of the process should hold the atlas open
     atlas = load(given["out"], jobs=given["jobs"])
+    if given["output"] is not None:
+        _write_parts(atlas, pile, given)
+    elif given["scheduler"]:
+        _print_from_cluster(atlas, pile, given)
+    else:
+        with progress_bars() as progress:
+            predictions = atlas.predict(pile, source=given["source"], progress=progress)
+        if all(prediction.skipped for prediction in predictions):
+            raise no_pages(pile.account)
+        _print_predictions(predictions)
+
+
+def _write_parts(atlas: "Atlas", pile: "Pile", given: dict[str, Any]) -> None:
+    chosen = {name: given[name] for name in ("source", "scheduler", "overwrite")}
+    folder: str = given["output"]
     with progress_bars() as progress:
-        predictions = atlas.predict(pile, source=given["source"], progress=progress)
-    if all(prediction.skipped for prediction in predictions):
-        raise no_pages(pile.account)
+        done = atlas.predict(pile, output=folder, progress=progress, **chosen)
+    show(f"Labelled {counted(done.pages, 'page')}, in {counted(done.parts, 'part')} in {urls.public(folder)}.")
+    if done.skipped:
+        show(f"{done.skipped:,} skipped: their rows have the topic -1, and the reason in the column skipped.")
+
+
+def _print_from_cluster(atlas: "Atlas", pile: "Pile", given: dict[str, Any]) -> None:
+    from antmap.pipeline.bulk import stream_predictions
+    from antmap.reading.recognition import recognise
+
+    pile = recognise(pile, atlas.state.sources, given["source"])
+    # A bar would be drawn through the lines.
+    with closing(stream_predictions(atlas.state, pile, given["scheduler"], silent, needs_pages=True)) as predictions:
+        _print_predictions(predictions)
+
+
+def _print_predictions(predictions: Iterable["Prediction"]) -> None:
     for prediction in predictions:
         if prediction.skipped:
             say(f"skipped: {prediction.id}: {prediction.skipped}")

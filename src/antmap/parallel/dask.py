@@ -1,11 +1,15 @@
 """Work on a Dask cluster."""
 
+import pickle
+import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -23,6 +27,7 @@ _TASKS_A_THREAD = 4  # sent ahead, so that one slow task leaves no worker idle
 _LOOK_SECONDS = 1  # between looks at the workers, while a task runs
 _LOST_SCHEDULER = "the connection to the Dask scheduler was lost"
 _scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
+_unpacking = threading.Lock()
 
 
 @contextmanager
@@ -60,6 +65,42 @@ def _check_workers(client: Any) -> None:
 
 def has_cluster() -> bool:
     return _scheduler.get() is not None
+
+
+def ask_workers(question: Callable[[], Outcome]) -> list[Outcome]:
+    """The answer of each worker that is there now."""
+    return list(_scheduler.get().run(question, on_error="ignore").values())
+
+
+@contextmanager
+def on_every_worker(value: Item) -> Iterator[Callable[[], Item]]:
+    """Send a value to each worker once, also to those that join later. Gives a function by which a task gets it."""
+    from distributed import WorkerPlugin
+
+    class Parcel(WorkerPlugin):
+        def __init__(self, pickled: bytes) -> None:
+            self.pickled = pickled
+
+    client = _scheduler.get()
+    name = f"antmap-{uuid.uuid4().hex}"
+    client.register_plugin(Parcel(pickle.dumps(value)), name)
+    try:
+        yield partial(_unpack, name)
+    finally:
+        with suppress(OSError, AttributeError):  # the scheduler is lost, which has been reported
+            client.unregister_worker_plugin(name)
+
+
+def _unpack(name: str) -> Any:
+    """In a task, since the imports would keep a worker's own loop from answering the scheduler."""
+    from distributed import get_worker
+
+    parcel: Any = get_worker().plugins[name]
+    with _unpacking:
+        if parcel.pickled:
+            parcel.value = pickle.loads(parcel.pickled)
+            parcel.pickled = b""
+    return parcel.value
 
 
 def map_cluster(

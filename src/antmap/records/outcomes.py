@@ -21,6 +21,15 @@ class Prediction:
     skipped: str = ""  # the reason, if it was
 
 
+@dataclass(frozen=True)
+class Labelling:
+    """What `predict` wrote into a folder."""
+
+    pages: int
+    skipped: int
+    parts: int  # Parquet files
+
+
 @dataclass(frozen=True, kw_only=True)
 class Growth:
     """What adding pages changed. The lists hold ids."""
