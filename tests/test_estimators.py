@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score
@@ -18,6 +19,12 @@ def test_scikit_learns_checks(estimator):
 def test_digits():
     images, digits = load_digits(return_X_y=True)
     assert adjusted_rand_score(digits, AntClustering(10).fit_predict(images)) >= 0.8
+
+
+def test_the_nearest_digits_on_the_map_are_the_same_digit():
+    images, digits = load_digits(return_X_y=True)
+    cells = AntColony().fit(images).cells_
+    assert (digits[KDTree(cells).query(cells, 6)[1][:, 1:]] == digits[:, None]).mean() >= 0.955
 
 
 @pytest.mark.parametrize("rows", [300, 9000])

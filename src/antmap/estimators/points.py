@@ -11,9 +11,9 @@ from antmap.common.progress import silent
 from antmap.partition.kmeans import kmeans
 from antmap.pipeline.subjects import count_topics, find_topics
 from antmap.vectors.lsi import lsi, principal_components
-from antmap.vectors.neighbours import nearest, nearest_among, row_shares
+from antmap.vectors.neighbours import averaging_graph, nearest, nearest_among, nearest_others, row_shares
 from antmap.vectors.products import sparse_times
-from antmap.vectors.scents import Space, build_space
+from antmap.vectors.scents import Space, build_space, neighbour_count
 
 _MOST_DIMENSIONS = 200  # as for pages
 _MOST_DENSE_DIMENSIONS = 1100  # so that the usual encoders, which have up to 1,024, are not reduced
@@ -21,6 +21,11 @@ _FLATNESS = 2.0  # the sphere's radius, in radii of the data; on a smaller one f
 _NEIGHBOURS = 15  # UMAP's default
 _DIFFUSION_STEPS = 16  # enough for a mark to travel along a long, thin cluster
 _DIFFUSION_DIMENSIONS = 127  # twice as many marks as a scent has dimensions
+_SCENT_DIMENSIONS = 63  # as for pages
+# Several steps over few neighbours mix fewer groups than two steps over ten, as pages take.
+_SMOOTHING_NEIGHBOURS = 5
+_SMOOTHING_STEPS = 3  # after the one before the principal components
+_MOST_PRODUCTS = 2e11  # in comparing all pairs: about five seconds of a core
 _SORTED_AT_ONCE = 100_000  # the field of more would take gigabytes
 _TIDYING_VISITS = 300_000  # to rows in all; bounds the time
 
@@ -75,7 +80,7 @@ def _diffused(vectors: Floats) -> Space:
     marks: Floats = np.random.default_rng(0).standard_normal((rows, _DIFFUSION_DIMENSIONS), np.float32)
     for _ in range(_DIFFUSION_STEPS):
         marks = sparse_times(graph, marks)
-    scents = unit_rows(principal_components(marks, 63))
+    scents = unit_rows(principal_components(marks, _SCENT_DIMENSIONS))
     return Space(sparse.csr_array(scents), vectors, neighbours, graph, scents)
 
 
@@ -89,16 +94,33 @@ def cluster_points(vectors: Floats, clusters: int | None, seed: int) -> Ints:
     return largest_first(labels[np.argsort(order)][copy_of])
 
 
+def _neighbours(vectors: Floats) -> Ints:
+    """The true ones where time allows, since the map's purity is lower by 0.013 with approximate ones."""
+    (rows, dimensions) = vectors.shape
+    count = max(neighbour_count(rows), 1)
+    if rows > 1 and rows * rows * dimensions <= _MOST_PRODUCTS:
+        return nearest_others(vectors, np.arange(rows), count)
+    return nearest(vectors, count)[0]
+
+
+def _sort_points(vectors: Floats, random: np.random.Generator) -> Ints:
+    neighbours = _neighbours(vectors)
+    closest = neighbours[:, :_SMOOTHING_NEIGHBOURS].copy()
+    graph = averaging_graph(closest)
+    scents = principal_components(sparse_times(graph, vectors), _SCENT_DIMENSIONS)
+    for _ in range(_SMOOTHING_STEPS):
+        scents = sparse_times(graph, scents)
+    # Choosy ants order a large input better, and would break up the groups of a small one.
+    schedule = Schedule(epochs=54, first_sight=1 / 4, first_alpha=0.7, last_alpha=0.1 if len(vectors) > 5000 else 0.2)
+    cells = run_colony(unit_rows(scents - scents.mean(axis=0)), closest, random, schedule)
+    return tidy(cells, neighbours, np.zeros(len(cells), np.int64), random, _TIDYING_VISITS)
+
+
 def lay_out_points(vectors: Floats, seed: int) -> Ints:
     random = np.random.default_rng(seed)
-    space = build_space(None, vectors)
     if len(vectors) <= _SORTED_AT_ONCE:
-        # Choosy ants order a large input better, and would break up the groups of a small one.
-        schedule = Schedule(
-            epochs=54, first_sight=1 / 4, first_alpha=0.7, last_alpha=0.1 if len(vectors) > 5000 else 0.4
-        )
-        cells = run_colony(space.scents, space.neighbours, random, schedule)
-        return tidy(cells, space.neighbours, np.zeros(len(cells), np.int64), random, _TIDYING_VISITS)
+        return _sort_points(vectors, random)
+    space = build_space(None, vectors)
     # Many small groups stand in for topics, so that the ants need only order the points within each.
     groups = largest_first(kmeans(space.scents, 200, random, steps=5))
     centres = unit_rows(np.array([space.scents[rows].mean(axis=0) for rows in members(groups)]))
