@@ -6,7 +6,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
@@ -27,6 +27,7 @@ _TASKS_A_THREAD = 4  # sent ahead, so that one slow task leaves no worker idle
 _LOOK_SECONDS = 1  # between looks at the workers, while a task runs
 _LOST_SCHEDULER = "the connection to the Dask scheduler was lost"
 _scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
+_worker: ContextVar[Any] = ContextVar("worker")  # within a task
 _unpacking = threading.Lock()
 
 
@@ -93,9 +94,7 @@ def on_every_worker(value: Item) -> Iterator[Callable[[], Item]]:
 
 def _unpack(name: str) -> Any:
     """In a task, since the imports would keep a worker's own loop from answering the scheduler."""
-    from distributed import get_worker
-
-    parcel: Any = get_worker().plugins[name]
+    parcel = _worker.get().plugins[name]
     with _unpacking:
         if parcel.pickled:
             parcel.value = pickle.loads(parcel.pickled)
@@ -113,7 +112,7 @@ def map_cluster(
 
     def submit(batch: list[Item]) -> tuple[list[Item], Any]:
         # As a closure the batch is opaque to Dask, which would otherwise walk through it looking for tasks.
-        return batch, client.submit(lambda: work(batch), pure=False)
+        return batch, client.submit(lambda: _run_task(work, batch), pure=False)
 
     waiting = map(submit, batches)
     pending: deque[tuple[list[Item], Any]] = deque()
@@ -140,6 +139,18 @@ def map_cluster(
                 yield on_lost(batch[0], CRASHED)
             else:
                 pending.extendleft(submit([item]) for item in reversed(batch))
+
+
+def _run_task(work: Callable[[list[Item]], Outcome], batch: list[Item]) -> Outcome:
+    """In a thread that Dask's profiler does not sample.
+
+    It holds on to the frames that it sees. An HTML tree that it is the last to let go of is never freed, since only
+    the thread that parsed one may do that.
+    """
+    from distributed import get_worker
+
+    with ThreadPoolExecutor(1, initializer=_worker.set, initargs=(get_worker(),)) as pool:
+        return pool.submit(work, batch).result()
 
 
 def _threads(client: Any) -> int:
