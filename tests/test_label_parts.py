@@ -64,9 +64,11 @@ def test_wrong_outputs_get_one_line(cli, atlas, farm):
         (".", "-o", "labels", "within a source"),
         (farm, "-o", "", "must be a folder"),
         (farm, "--overwrite", "only with -o"),
+        (farm, "-o", "labels", "--text-column", "body", "no column"),
     ]:
         status, _, errors = cli("predict", "atlas", *arguments)
         assert status == 2 and cause in errors and errors.count("\n") == 1
+    assert not farm.with_name("labels").exists()
 
 
 def test_what_goes_to_a_worker_has_no_text(atlas):

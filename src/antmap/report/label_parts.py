@@ -97,6 +97,7 @@ class PartFolder:
     @contextmanager
     def unfinished(self) -> Iterator[None]:
         """Parts can be written within this block. A run that fails leaves the folder's files as they were."""
+        is_new = not is_remote(self._address) and not os.path.lexists(self._address)
         with self._opened() as (system, path):
             # An object store has no folders, and would make a bucket of a mistyped name.
             if not is_remote(self._address) or not system.handler.fs.async_impl:
@@ -107,6 +108,8 @@ class PartFolder:
         finally:
             with suppress(AntmapError), self._opened() as (system, path):  # what is left is marked as unfinished
                 system.delete_dir(f"{path}/{self._scratch}")
+                if is_new and not self._names():
+                    Path(path).rmdir()
 
     def check_shared(self) -> None:
         """On a worker, where the same path may be another disk."""
