@@ -1,11 +1,15 @@
 """Work on a Dask cluster."""
 
+import pickle
+import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -23,6 +27,8 @@ _TASKS_A_THREAD = 4  # sent ahead, so that one slow task leaves no worker idle
 _LOOK_SECONDS = 1  # between looks at the workers, while a task runs
 _LOST_SCHEDULER = "the connection to the Dask scheduler was lost"
 _scheduler: ContextVar[Any] = ContextVar("scheduler", default=None)
+_worker: ContextVar[Any] = ContextVar("worker")  # within a task
+_unpacking = threading.Lock()
 
 
 @contextmanager
@@ -62,6 +68,40 @@ def has_cluster() -> bool:
     return _scheduler.get() is not None
 
 
+def ask_workers(question: Callable[[], Outcome]) -> list[Outcome]:
+    """The answer of each worker that is there now."""
+    return list(_scheduler.get().run(question, on_error="ignore").values())
+
+
+@contextmanager
+def on_every_worker(value: Item) -> Iterator[Callable[[], Item]]:
+    """Send a value to each worker once, also to those that join later. Gives a function by which a task gets it."""
+    from distributed import WorkerPlugin
+
+    class Parcel(WorkerPlugin):
+        def __init__(self, pickled: bytes) -> None:
+            self.pickled = pickled
+
+    client = _scheduler.get()
+    name = f"antmap-{uuid.uuid4().hex}"
+    client.register_plugin(Parcel(pickle.dumps(value)), name)
+    try:
+        yield partial(_unpack, name)
+    finally:
+        with suppress(OSError, AttributeError):  # the scheduler is lost, which has been reported
+            client.unregister_worker_plugin(name)
+
+
+def _unpack(name: str) -> Any:
+    """In a task, since the imports would keep a worker's own loop from answering the scheduler."""
+    parcel = _worker.get().plugins[name]
+    with _unpacking:
+        if parcel.pickled:
+            parcel.value = pickle.loads(parcel.pickled)
+            parcel.pickled = b""
+    return parcel.value
+
+
 def map_cluster(
     work: Callable[[list[Item]], Outcome], batches: Iterable[list[Item]], on_lost: Callable[[Item, str], Outcome]
 ) -> Iterator[Outcome]:
@@ -72,7 +112,7 @@ def map_cluster(
 
     def submit(batch: list[Item]) -> tuple[list[Item], Any]:
         # As a closure the batch is opaque to Dask, which would otherwise walk through it looking for tasks.
-        return batch, client.submit(lambda: work(batch), pure=False)
+        return batch, client.submit(lambda: _run_task(work, batch), pure=False)
 
     waiting = map(submit, batches)
     pending: deque[tuple[list[Item], Any]] = deque()
@@ -99,6 +139,18 @@ def map_cluster(
                 yield on_lost(batch[0], CRASHED)
             else:
                 pending.extendleft(submit([item]) for item in reversed(batch))
+
+
+def _run_task(work: Callable[[list[Item]], Outcome], batch: list[Item]) -> Outcome:
+    """In a thread that Dask's profiler does not sample.
+
+    It holds on to the frames that it sees. An HTML tree that it is the last to let go of is never freed, since only
+    the thread that parsed one may do that.
+    """
+    from distributed import get_worker
+
+    with ThreadPoolExecutor(1, initializer=_worker.set, initargs=(get_worker(),)) as pool:
+        return pool.submit(work, batch).result()
 
 
 def _threads(client: Any) -> int:
