@@ -32,7 +32,7 @@ def changed_share(before, after):
 
 
 def test_an_edit_writes_what_it_changes_into_the_file_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr("antmap.store.arrays._PART_BYTES", 1 << 15)
+    monkeypatch.setattr("antmap.store.parts._PART_BYTES", 1 << 15)
     rows = made_up_subjects(4, 500)
     antmap.cluster(rows[1:], topics=4).save(tmp_path)
     file = tmp_path / "atlas.sqlite"

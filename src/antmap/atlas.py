@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -50,7 +50,7 @@ from antmap.search.searcher import Hit, Searcher
 from antmap.sources.categories import Categories, as_categories
 from antmap.sources.given import ObjectSource
 from antmap.store.database import load_state
-from antmap.store.folder import locked
+from antmap.store.folder import Draw, locked
 from antmap.store.ownership import check_writable
 from antmap.store.snapshot import Snapshot, atlas_file, editable_file
 from antmap.store.state import State
@@ -369,13 +369,13 @@ class Atlas:
         path = Path(folder).expanduser()
         check_writable(path, None, None, overwrite)
         with locked(path):
-            self._write(path, overwrite)
+            self._write(partial(self._timeline.save, path, overwrite=overwrite))
 
-    def _write(self, folder: Path, overwrite: bool) -> None:
+    def _write(self, save: Callable[[Draw], None]) -> None:
         from antmap.report.drawn import draw_files
 
         with threads(self._jobs):
-            self._timeline.save(folder, draw_files, overwrite)
+            save(draw_files)
         self._last_views = self._views  # drops those of an old state, which would hold its file open
 
     def export(
@@ -510,7 +510,13 @@ def editing(folder: AnyPath, *, jobs: int | None = None) -> Iterator[Atlas]:
     with locked(file.parent):
         atlas = load(file, jobs=jobs)
         yield atlas
-        atlas._write(file.parent, overwrite=False)
+        atlas._write(partial(atlas._timeline.save_and_draw, file.parent))
+
+
+def undo_stored(folder: AnyPath) -> Change | None:
+    """`undo` within `editing`, for antmap's own fronts. It makes no copy of a large atlas."""
+    with editing(folder) as atlas:
+        return atlas._timeline.undo_in_file()
 
 
 def evaluate(atlas: Atlas | AnyPath, labels: "Labels | None" = None, *, by_folder: bool = False) -> "Evaluation":

@@ -41,13 +41,13 @@ def move(out: str, ids: tuple[str, ...], to: str | None, new: str | None, with_f
 
 
 def _show_followers(state: "State", ids: list[str]) -> None:
-    pages = state.pages
+    pages = state.pages_with(ids[:_FOLLOWERS_SHOWN])
     names = {topic.topic: topic.name for topic in state.main_topics}
     show(f"{counted(len(ids), 'other page')} would follow, and stayed:")
-    rows = []
-    for page in map(state.row_of, ids[:_FOLLOWERS_SHOWN]):
-        title = pages.title[page] or pages.excerpt[page]
-        rows.append((pages.id[page], title[:60], f"{pages.topic[page]}: {names[pages.topic[page]]}"))
+    rows = (
+        (id, (title or excerpt)[:60], f"{topic}: {names[topic]}")
+        for id, title, excerpt, topic in zip(pages.id, pages.title, pages.excerpt, pages.topic, strict=True)
+    )
     show_table(("Id", "Title", "Topic"), rows)
     if len(ids) > _FOLLOWERS_SHOWN:
         show(f"... and {len(ids) - _FOLLOWERS_SHOWN:,} more.")

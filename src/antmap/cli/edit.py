@@ -70,10 +70,10 @@ def regroup(out: str, topics: int | None, categories: str | None, no_categories:
 @options.atlas
 def undo(out: str) -> None:
     """Take back the last change, up to ten times."""
-    from antmap.atlas import editing
+    from antmap.atlas import undo_stored
 
-    with progress_bars("Taking back"), editing(out) as atlas:
-        change = atlas.undo()
+    with progress_bars("Taking back"):
+        change = undo_stored(out)
     show(f"Took back: {change.summary if change else 'a new clustering'}.")
 
 

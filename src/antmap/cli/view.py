@@ -113,10 +113,11 @@ def search(out: str, words: tuple[str, ...], like: str | None, limit: int, as_js
     else:
         state = atlas.state
         names = {topic.topic: topic.name for topic in state.main_topics}
-        rows = []
-        for hit in hits:
-            title = hit.title or state.pages.excerpt[state.row_of(hit.id)]
-            rows.append((hit.rank, hit.score, hit.id, title[:60], f"{hit.topic}: {names[hit.topic]}"))
+        pages = state.pages_with([hit.id for hit in hits])
+        rows = (
+            (hit.rank, hit.score, hit.id, (hit.title or excerpt)[:60], f"{hit.topic}: {names[hit.topic]}")
+            for hit, excerpt in zip(hits, pages.excerpt, strict=True)
+        )
         show_table(("Rank", "Score", "Id", "Title", "Topic"), rows)
 
 

@@ -39,6 +39,11 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     return np.repeat(starts - ends[:-1], lengths) + np.arange(ends[-1])
 
 
+def row_blocks(rows: int, size: int = 2048) -> list[slice]:
+    """By default so few that a block of most arrays stays in the processor's cache."""
+    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
 def unit_rows(vectors: Floats | Ints) -> Floats:
     """Rows of unit length. A row of zeros, or of rounding noise, becomes zeros."""
     vectors = vectors.astype(np.float32, copy=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from antmap.common import urls
 from antmap.common.arrays import Bools, Ints
+from antmap.pipeline.lookup import UrlLookup
 from antmap.reading.corpus import Corpus
 from antmap.records.index import NO_IDENTITY, Index
 from antmap.records.links import Addresses
@@ -33,19 +34,20 @@ class _Facts:
 
 
 def _facts(pages: Pages, index: Index, rows: Ints) -> list[_Facts]:
-    addresses = Addresses(index.addresses[rows])
+    addresses = Addresses(index.view("addresses")[rows])
+    pages = pages.take(rows)
     return list(
         map(
             _Facts,
             index.identities[rows].tolist(),
             index.sources[rows].tolist(),
             index.fingerprints[rows].tolist(),
-            pages.url[rows],
-            map(urls.loose, pages.url[rows]),
+            pages.url,
+            map(urls.loose, pages.url),
             addresses.has_sure_url.tolist(),
             addresses.own_ids.tolist(),
-            pages.date[rows],
-            (tuple(sorted(cells.items())) for cells in pages.kept[rows]),
+            pages.date,
+            (tuple(sorted(cells.items())) for cells in pages.kept),
         )
     )
 
@@ -77,16 +79,12 @@ def _rules(is_numbered: Bools, by_date: Bools, has_new_host: Bools) -> Iterator[
 
 
 class Matcher:
-    """Keeps a table of the atlas's pages, in which to look up the few that a batch may match."""
+    """Looks only at the few pages of the atlas that share a URL, an id or a text with a batch."""
 
     def __init__(self, pages: Pages, index: Index) -> None:
         self._pages = pages
         self._index = index
-        self._by_key: dict[str | int, list[int]] = defaultdict(list)
-        for keys in map(urls.loose, pages.url), index.identities.tolist(), index.fingerprints.tolist():
-            for page, key in enumerate(keys):
-                if key:
-                    self._by_key[key].append(page)
+        self._urls = UrlLookup(pages)
 
     def match(self, corpus: Corpus, source_numbers: Sequence[int]) -> Ints:
         """For each page of the corpus its old page, or NO_MATCH. No two have the same.
@@ -95,11 +93,13 @@ class Matcher:
         """
         index = corpus.index
         moved = self._sources_on_a_new_host(corpus, source_numbers)
-        keys = {*map(urls.loose, corpus.pages.url), *index.identities.tolist(), *index.fingerprints.tolist()}
-        found = [page for key in keys for page in self._by_key.get(key, ())]
+        old_index = self._index
+        is_candidate = np.isin(old_index.fingerprints, index.fingerprints)
+        is_candidate |= np.isin(old_index.identities, index.identities[index.identities != NO_IDENTITY])
+        is_candidate[self._urls.find(corpus.pages.url.tolist())] = True
         if moved:
-            found += np.flatnonzero(np.isin(self._index.sources, moved)).tolist()
-        candidates = np.unique(np.array(found, np.int64))
+            is_candidate |= np.isin(old_index.sources, moved)
+        candidates = np.flatnonzero(is_candidate)
         matches = np.full(len(corpus.pages), NO_MATCH)
         if not len(candidates):
             return matches
@@ -113,7 +113,7 @@ class Matcher:
                 return False
             if old[was].text == new[page].text or (old[was].has_sure_url and new[page].has_sure_url and len(ids) < 2):
                 return True
-            return are_near_copies(self._index.sketches[candidates[was]], index.sketches[page])
+            return are_near_copies(self._index.view("sketches")[candidates[was : was + 1]][0], index.sketches[page])
 
         sources = zip(source_numbers, corpus.ledger.options, strict=True)
         by_date = np.isin(index.sources, [number for number, options in sources if options.captures == "all"])

@@ -15,6 +15,7 @@ from antmap.model.model import Model
 from antmap.pipeline.adoption import Adopted, adopt_sources
 from antmap.pipeline.encoding import encode_new_pages, own_vectors
 from antmap.pipeline.grouping import with_model
+from antmap.pipeline.lookup import CopyLookup
 from antmap.pipeline.matching import NO_MATCH, Matcher
 from antmap.reading.corpus import Corpus, Earlier, finish
 from antmap.reading.gather import Gathered, gather
@@ -26,7 +27,6 @@ from antmap.records.pages import Pages
 from antmap.sites.listings import NO_TOPIC, listed_topics
 from antmap.sites.translations import TranslationFinder
 from antmap.store.state import State
-from antmap.text.copies import CopyFinder
 from antmap.vectors.encoder import check_installed, load_encoder
 
 
@@ -62,8 +62,8 @@ class Predictor:
         return Matcher(self.state.pages, self.state.index)
 
     @cached_property
-    def _copy_finder(self) -> CopyFinder:
-        return CopyFinder(self.state.index.fingerprints, self.state.index.sketches)
+    def _copies(self) -> CopyLookup:
+        return CopyLookup(self.state.index)
 
     @cached_property
     def _translation_finder(self) -> TranslationFinder:
@@ -71,8 +71,9 @@ class Predictor:
 
     @cached_property
     def _has_translations(self) -> Bools:
-        translated = set(self.state.pages.translation_of)
-        return np.array([id in translated for id in self.state.pages.id])
+        pages = self.state.pages
+        translated = set(pages.translation_of) - {""}
+        return np.array([id in translated for id in pages.id]) if translated else np.zeros(len(pages), bool)
 
     @cached_property
     def _unflagged_copies(self) -> Ints:
@@ -141,7 +142,7 @@ class Predictor:
         if not for_adding:  # a source without a name is known by all of its pages, and so by the batch
             matches[[not read.ledger.sources[page.origin].key for page in read.pages]] = NO_MATCH
         is_same = (matches != NO_MATCH) & (state.index.fingerprints[matches] == corpus.index.fingerprints)
-        found = self._copy_finder.find(corpus.index.fingerprints, corpus.index.sketches, excluded=matches)
+        found = self._copies.find(corpus.index, excluded=matches)
         copy_of = np.where(is_same, matches, found)
         translated = np.full(len(copy_of), NO_MATCH)
         if not settings.paper:

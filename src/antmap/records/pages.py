@@ -134,7 +134,7 @@ class Pages(Lazy):
 
     def take(self, rows: Ints) -> "Pages":
         """These pages, in this order. Each column is cut when it is first used."""
-        return Pages.deferred(lambda name: getattr(self, name)[rows]).replace(key=self.key[rows])
+        return Pages.deferred(lambda name: self.view(name)[rows]).replace(key=self.key[rows])
 
     def followed_by(self, others: "Pages") -> "Pages":
         names = self.__dataclass_fields__

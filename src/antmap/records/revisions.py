@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from antmap.common import urls
+from antmap.common.arrays import Ints
 from antmap.common.respelling import blurs_of, damage_in, tidied
 from antmap.records.pages import Pages
 from antmap.records.texts import compress, decompress
@@ -72,13 +73,20 @@ class Step:
         return dict(zip(ids, map(PageRow, *columns), strict=True)), topics
 
 
-def step_between(revision: int, old: Pages, old_topics: Sequence[Topic], new: Pages, topics: Sequence[Topic]) -> Step:
+def _changed_rows(old: Pages, new: Pages) -> Ints:
+    if new is old:
+        return np.zeros(0, np.int64)
     rows = np.minimum(np.searchsorted(new.key, old.key), len(new) - 1)
     differs = new.key[rows] != old.key
     for name in PageRow._fields:
         differs |= getattr(new, name)[rows] != getattr(old, name)
-    ids = list(map(urls.public, old.id[differs]))  # format 1 kept tokens in ids
-    pages = [ids, *(getattr(old, name)[differs].tolist() for name in PageRow._fields)]
+    return np.flatnonzero(differs)
+
+
+def step_between(revision: int, old: Pages, old_topics: Sequence[Topic], new: Pages, topics: Sequence[Topic]) -> Step:
+    changed_pages = old.take(_changed_rows(old, new))
+    ids = list(map(urls.public, changed_pages.id))  # format 1 kept tokens in ids
+    pages = [ids, *(getattr(changed_pages, name).tolist() for name in PageRow._fields)]
 
     before = {topic.key: topic for topic in old_topics}
     after = {topic.key: topic for topic in topics}

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, factorise
-from antmap.search.query import fold, is_unspaced
+from antmap.common.arrays import Bools, Floats, factorise
+from antmap.common.folding import fold
+from antmap.search.postings import Postings
+from antmap.search.query import is_unspaced
 from antmap.store.state import State
 from antmap.text.stems import term_rules
 
@@ -34,8 +36,7 @@ class WordMatches:
 class Bm25:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._counts = state.index.counts.tocsc()
-        self._columns = {term: column for column, term in enumerate(state.index.vocabulary)}
+        self._postings = Postings(state.index)
         self.rules = term_rules(state.settings, state.rules.stop_words)
         lengths = state.pages.word_count.astype(np.float32)
         self._half_saturation = _K1 * (1 - _B + _B * lengths / max(float(lengths.mean()), 1))
@@ -53,8 +54,13 @@ class Bm25:
         scores = np.zeros(page_count, np.float32)
         quoted_found = np.zeros(page_count, np.int32)
         idf = {}
+        word_terms = [self._with_longer_terms(set(stems) - {""}) for stems in zip(*terms.values(), strict=True)]
+        postings = self._postings.of(set().union(*word_terms))
         for place, word in enumerate(words):
-            counts = self._term_counts({found[place] for found in terms.values()} - {""})
+            counts = np.zeros(page_count, np.float32)
+            for term in word_terms[place] & postings.keys():
+                pages, own_counts = postings[term]
+                counts[pages] += own_counts
             is_unknown = np.zeros(page_count, bool)
             for language, found in terms.items():
                 if found[place]:
@@ -76,20 +82,13 @@ class Bm25:
         main_language = max(self._pages_in, key=lambda language: len(self._pages_in[language]))
         return WordMatches(scores, idf, quoted_found >= needed, any(terms[main_language]))
 
-    def _term_counts(self, terms: set[str]) -> Floats:
-        """How often each page has any of these terms. In Chinese or Japanese, also as part of a longer one."""
-        longer = {other for term in terms if is_unspaced(term) for other in self._unspaced_terms if term in other}
-        counts = np.zeros(len(self._half_saturation), np.float32)
-        for term in (terms | longer) & self._columns.keys():
-            column = self._columns[term]
-            entries = slice(*self._counts.indptr[column : column + 2])
-            pages: Ints = self._counts.indices[entries]
-            counts[pages] += self._counts.data[entries]
-        return counts
+    def _with_longer_terms(self, terms: set[str]) -> set[str]:
+        """In Chinese or Japanese, a term also counts as part of a longer one."""
+        return terms | {other for term in terms if is_unspaced(term) for other in self._unspaced_terms if term in other}
 
     @cached_property
     def _unspaced_terms(self) -> list[str]:
-        return list(filter(is_unspaced, self._columns))
+        return list(filter(is_unspaced, self._state.index.vocabulary))
 
     def _unindexed_words(self, language: str) -> "UnindexedWords":
         from antmap.search.unindexed import UnindexedWords  # it loads the kernels, which most searches do not need

@@ -1,12 +1,12 @@
 """A query's words and quoted phrases, and the patterns that find them in a text."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from antmap.common.errors import UsageError
+from antmap.common.folding import fold
 from antmap.text.pieces import words_in
 
 BETWEEN_TEXTS = "\x00"  # joins texts that are searched at once; no phrase reaches across it
@@ -39,16 +39,14 @@ def parse_query(text: str) -> Query:
     return Query(text, words, [phrase for phrase in phrases if phrase])
 
 
-def fold(text: str) -> str:
-    """The text without differences of case, of character width, or between kinds of apostrophe."""
-    if text.isascii():
-        return text.lower()
-    text = unicodedata.normalize("NFKC", text).replace("İ", "i").casefold()
-    return text.replace("ı", "i").replace("’", "'")
-
-
 def without_punctuation(text: str) -> str:
     return _PUNCTUATION.sub(" ", text.replace("_", " ")).strip()
+
+
+def ending_pattern(bare: str) -> re.Pattern[str]:
+    """Finds, among joined texts, the ends of those that may be this one `without_punctuation`."""
+    gap = f"(?:[^\\w{BETWEEN_TEXTS}]|_)*"
+    return re.compile(gap.join(map(re.escape, bare.split(" "))) + f"{gap}(?![^{BETWEEN_TEXTS}])")
 
 
 def is_unspaced(word: str) -> bool:

@@ -2,8 +2,9 @@
 
 from itertools import pairwise
 
+from antmap.common.folding import fold
 from antmap.search.page_text import kept_text
-from antmap.search.query import BETWEEN_TEXTS, Query, fold, phrase_pattern
+from antmap.search.query import BETWEEN_TEXTS, Query, phrase_pattern
 from antmap.store.state import State
 from antmap.text.pieces import words_in
 from antmap.text.stems import TermRules

@@ -1,16 +1,17 @@
 """Ranking pages for a query, by words, titles, phrases and meaning; or by their likeness to a page."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from antmap.common.arrays import Floats, Ints, Sparse, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning
 from antmap.search.bm25 import Bm25
+from antmap.search.cosines import cosines
 from antmap.search.query import parse_query
 from antmap.search.rerank import Reranker
 from antmap.search.titles import Titles
@@ -47,7 +48,11 @@ class Searcher:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._vectors = unit_rows(state.index.vectors)
+        self._is_first = True
+
+    def _rows_of(self, name: str) -> Any:
+        """An array of the index. It is held in memory only from the second search on."""
+        return self._state.index.view(name) if self._is_first else getattr(self._state.index, name)
 
     @cached_property
     def _bm25(self) -> Bm25:
@@ -55,7 +60,7 @@ class Searcher:
 
     @cached_property
     def _titles(self) -> Titles:
-        return Titles(self._state.pages.title.tolist())
+        return Titles(self._state.pages.title, self._state.own_titles())
 
     @cached_property
     def _tf_idf(self) -> Sparse:
@@ -66,13 +71,13 @@ class Searcher:
         return idf(self._state.index.counts)
 
     @cached_property
-    def _encoder(self) -> tuple[Encoder, Floats] | None:
-        """The atlas's encoder and its vectors of the pages, if it has one that is on this machine."""
+    def _encoder(self) -> Encoder | None:
+        """The atlas's encoder, if it has one that is on this machine."""
         name = self._state.rules.encoder
-        if not name or self._state.index.encoded is None:
+        if not name or self._rows_of("encoded") is None:
             return None
         try:
-            return load_encoder(name, may_connect=False), unit_rows(self._state.index.encoded)
+            return load_encoder(name, may_connect=False)
         except AntmapError as error:
             warnings.warn(f"searching without the atlas's model: {error}", AntmapWarning, stacklevel=6)
             return None
@@ -112,10 +117,11 @@ class Searcher:
         matches = matches / max(matches.max(), 1e-9)
         # What the words mean is what the pages mean that match them best. That finds pages which lack the words.
         best = _top(matches, _FEEDBACK_PAGES)
-        meaning = self._vectors @ unit_rows(matches[None, best] @ self._vectors[best])[0]
+        vectors = self._rows_of("vectors")
+        meaning = cosines(vectors, unit_rows(matches[None, best] @ unit_rows(vectors[best]))[0])
         if self._encoder:
-            encoder, encoded = self._encoder
-            meaning = (meaning + 2 * encoded @ encoder.encode_query(text)) / (3 if matches.any() else 2)
+            to_query = cosines(self._rows_of("encoded"), self._encoder.encode_query(text))
+            meaning = (meaning + 2 * to_query) / (3 if matches.any() else 2)
         scores = _WORDS_SHARE * matches + (1 - _WORDS_SHARE) * meaning
         return np.where((matches > 0) | (scores >= _LEAST_SCORE), np.maximum(scores, _LEAST_SCORE_OF_A_MATCH), 0)
 
@@ -126,20 +132,22 @@ class Searcher:
         row = index.counts[page : page + 1]
         weights = (1 + np.log(row.data, dtype=np.float32)) * self._idf[row.indices]
         best = _top(weights, _TERMS_OF_A_PAGE)
-        scores = (self._word_cosines(row.indices[best], weights[best]) + self._vectors @ self._vectors[page]) / 2
+        meaning = cosines(index.vectors, unit_rows(index.vectors[page : page + 1])[0])
+        scores = (self._word_cosines(row.indices[best], weights[best]) + meaning) / 2
         scores *= index.originals != index.originals[page]
         return self._hits(_top(scores, limit).tolist(), scores)
 
     def _word_cosines(self, terms: Ints, weights: Floats) -> Floats:
         length = max(float(np.linalg.norm(weights)), 1e-9)
-        cosines: Floats = self._tf_idf[:, terms] @ (weights / length).astype(np.float32)
-        return cosines
+        found: Floats = self._tf_idf[:, terms] @ (weights / length).astype(np.float32)
+        return found
 
-    def _hits(self, ranked: Iterable[int], scores: Floats) -> list[Hit]:
-        pages = self._state.pages
+    def _hits(self, ranked: list[int], scores: Floats) -> list[Hit]:
+        self._is_first = False
+        pages = self._state.pages.take(np.array(ranked, np.int64))
         return [
-            Hit(rank, round(float(scores[page]), 4), pages.id[page], pages.title[page], int(pages.topic[page]))
-            for rank, page in enumerate(ranked, 1)
+            Hit(place + 1, round(float(scores[page]), 4), pages.id[place], pages.title[place], int(pages.topic[place]))
+            for place, page in enumerate(ranked)
         ]
 
 

@@ -1,51 +1,58 @@
 """Which pages have a query as their title, or in it."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from antmap.common.arrays import Floats, offsets
-from antmap.search.query import BETWEEN_TEXTS, Query, fold, phrase_pattern, without_punctuation
+from antmap.common.arrays import Floats, Ints, Objects, offsets
+from antmap.common.folding import fold
+from antmap.search.query import BETWEEN_TEXTS, Query, ending_pattern, phrase_pattern, without_punctuation
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—·•»]|::)\s+|\s*\|\s*")
 _SECTION_NUMBER = re.compile(r"^(?:(?:chapter|appendix|part)\s+)?(?:\d+|[a-z])(?:\.\d+)*\.\s+")
-_LEAST_PAGES_OF_A_SITE = 5  # fewer titles may start or end alike because they have one subject
+
+
+class _Joined:
+    """Texts of some pages, in which a pattern is looked for all at once."""
+
+    def __init__(self, pages: Ints, texts: Iterable[str]) -> None:
+        listed = list(texts)
+        self._pages = pages
+        self._joined = BETWEEN_TEXTS.join(listed)
+        self._lengths = np.fromiter(map(len, listed), np.int64, len(listed))
+        self._starts = offsets(self._lengths + len(BETWEEN_TEXTS))
+
+    def find(self, pattern: re.Pattern[str]) -> tuple[Ints, Floats]:
+        """For each match its page, and its share of that page's text."""
+        starts, ends = np.array([match.span() for match in pattern.finditer(self._joined)], np.int64).reshape(-1, 2).T
+        places = np.searchsorted(self._starts, starts, side="right") - 1
+        return self._pages[places], (ends - starts) / self._lengths[places]
 
 
 class Titles:
-    def __init__(self, titles: Sequence[str]) -> None:
-        whole = [fold(title) for title in titles]
-        self.own = _without_site_names(whole)
-        self._joined = BETWEEN_TEXTS.join(self.own)
-        self._lengths = np.array([len(title) for title in self.own], np.int64)
-        self._starts = offsets(self._lengths + len(BETWEEN_TEXTS))
-        self._pages: dict[str, list[int]] = defaultdict(list)
-        for page, (title, own) in enumerate(zip(whole, self.own, strict=True)):
-            for form in {title, own, _SECTION_NUMBER.sub("", own)} - {""}:
-                self._pages[without_punctuation(form)].append(page)
+    def __init__(self, whole: Objects, own: Objects) -> None:
+        """`own` are the `own_titles` of the `whole` ones."""
+        self._whole = whole
+        self.own = own
+        titled = np.flatnonzero(whole)
+        self._joined_whole = _Joined(titled, map(fold, whole[titled]))
+        self._joined_own = _Joined(titled, own[titled])
 
     def equal_to(self, query: Query) -> list[int]:
         """The pages whose title is the query, with or without their site's name and their section's number."""
-        return self._pages.get(without_punctuation(fold(query.text)), [])
+        bare = without_punctuation(fold(query.text))
+        if not bare:
+            return []
+        pattern = ending_pattern(bare)
+        candidates = np.union1d(self._joined_whole.find(pattern)[0], self._joined_own.find(pattern)[0])
+        return [page for page in candidates.tolist() if bare in map(without_punctuation, self._forms(page))]
+
+    def _forms(self, page: int) -> set[str]:
+        return {fold(self._whole[page]), self.own[page], _SECTION_NUMBER.sub("", self.own[page])}
 
     def coverage(self, query: Query) -> Floats:
         """For each page, the share of its title that is the query's words in a row."""
-        found = [match.span() for match in phrase_pattern(query.words).finditer(self._joined)]
-        starts, ends = np.array(found, np.int64).reshape(-1, 2).T
-        pages = np.searchsorted(self._starts, starts, side="right") - 1
+        pages, found = self._joined_own.find(phrase_pattern(query.words))
         shares = np.zeros(len(self.own), np.float32)
-        shares[pages] = (ends - starts) / self._lengths[pages]
+        shares[pages] = found
         return shares
-
-
-def _without_site_names(titles: Sequence[str]) -> list[str]:
-    """A site's name is a last or first part that many titles share, as in "Prices | Goat Farm"."""
-    split = [_SEPARATOR.split(title) for title in titles]
-    for end in -1, 0:
-        uses = Counter(parts[end] for parts in split if len(parts) > 1)
-        for parts in split:
-            if len(parts) > 1 and uses[parts[end]] >= _LEAST_PAGES_OF_A_SITE:
-                del parts[end]
-    return [" - ".join(parts) for parts in split]

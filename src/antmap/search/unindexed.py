@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from antmap.common.arrays import Ints
+from antmap.common.folding import fold
 from antmap.search.page_text import kept_text
-from antmap.search.query import fold
 from antmap.store.state import State
 from antmap.text.pieces import WORD_END, WORD_START
 from antmap.text.splitting import split_words

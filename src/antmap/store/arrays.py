@@ -3,29 +3,20 @@
 A dataclass is stored field by field, under names such as `model.centres.sums.data`. Nothing is pickled.
 """
 
-import json
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from types import UnionType
 from typing import Any, get_args, get_type_hints
 
-import numpy as np
 from scipy import sparse
 
 from antmap.common.lazy import Lazy
+from antmap.store.parts import JSON, Parts, write_parts
 from antmap.store.snapshot import Snapshot
-from antmap.store.tables import to_json
+from antmap.store.stored_arrays import StoredArray, StoredMatrix, StoredStrings
 
-_PART_BYTES = 1 << 20  # when an array grows at its end, only its last parts are written
 _MATRIX_PARTS = ("data", "indices", "indptr")
-_JSON = "json"
-_WRITE_IF_CHANGED = """
-INSERT INTO arrays VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name, part) DO UPDATE
-SET type = excluded.type, shape = excluded.shape, crc32 = excluded.crc32, data = excluded.data
-WHERE (type, shape, crc32, data) != (excluded.type, excluded.shape, excluded.crc32, excluded.data)
-"""
 
 
 def _fields_of(value: Any) -> Iterator[tuple[str, object]]:
@@ -45,31 +36,18 @@ def write_value(database: sqlite3.Connection, name: str, value: object) -> None:
             write_value(database, f"{name}.{field}", inner)
         return
     database.execute("DELETE FROM arrays WHERE name GLOB ?", [f"{name}.*"])
-    if isinstance(value, np.ndarray):
-        kind = value.dtype.str
-        shape = value.shape
-        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
-    else:
-        kind = _JSON
-        shape = ()
-        data = memoryview(to_json(value).encode())
-    starts = range(0, max(len(data), 1), _PART_BYTES)
-    for number, start in enumerate(starts):
-        part = data[start : start + _PART_BYTES]
-        stated_shape = json.dumps(shape) if start == starts[-1] else None
-        database.execute(_WRITE_IF_CHANGED, (name, number, kind, stated_shape, zlib.crc32(part), part))
-    database.execute("DELETE FROM arrays WHERE name = ? AND part >= ?", (name, len(starts)))
+    write_parts(database, name, value)
 
 
 def read_value(snapshot: Snapshot, name: str, annotation: Any) -> Any:
     """The value of this name and type. The fields of a `Lazy` one are read when they are used."""
     with snapshot.reading() as database:
-        if database.execute("SELECT 1 FROM arrays WHERE name = ?", [name]).fetchone():
-            return _read_parts(database, name)
+        if _is_single(database, name):
+            return Parts(database, name).value()
         kind = get_args(annotation)[0] if isinstance(annotation, UnionType) else annotation  # of `X | None`
         if not (isinstance(kind, type) and is_dataclass(kind)):
-            parts = tuple(_read_parts(database, f"{name}.{part}") for part in _MATRIX_PARTS)
-            matrix = sparse.csr_array(parts, tuple(_read_parts(database, f"{name}.shape")))
+            parts = tuple(Parts(database, f"{name}.{part}").value() for part in _MATRIX_PARTS)
+            matrix = sparse.csr_array(parts, tuple(Parts(database, f"{name}.shape").value()))
             matrix.check_format()  # kernels do not check their bounds
             return matrix
     annotations = get_type_hints(kind)
@@ -78,20 +56,24 @@ def read_value(snapshot: Snapshot, name: str, annotation: Any) -> Any:
         return read_value(snapshot, f"{name}.{field}", annotations[field])
 
     if issubclass(kind, Lazy):
-        return kind.deferred(read_field)
+        return kind.deferred(read_field, lambda field: _view(snapshot, f"{name}.{field}", annotations[field]))
     return kind(**{field.name: read_field(field.name) for field in fields(kind)})
 
 
-def _read_parts(database: sqlite3.Connection, name: str) -> Any:
-    data = bytearray()
-    last = None
-    query = "SELECT type, shape, crc32, data FROM arrays WHERE name = ? ORDER BY part"
-    for kind, shape, crc, part in database.execute(query, [name]):
-        if zlib.crc32(part) != crc:
-            raise ValueError(f"the checksum of {name} is wrong")
-        data += part
-        last = kind, shape
-    if last is None:
-        raise ValueError(f"{name} is missing")
-    kind, shape = last
-    return json.loads(data) if kind == _JSON else np.frombuffer(data, kind).reshape(json.loads(shape))
+def _view(snapshot: Snapshot, name: str, annotation: Any) -> object:
+    """See `Lazy.view`."""
+    with snapshot.reading() as database:
+        if not _is_single(database, name):
+            data, indices, indptr, shape = (Parts(database, f"{name}.{part}") for part in (*_MATRIX_PARTS, "shape"))
+            return StoredMatrix(
+                StoredArray(snapshot, data), StoredArray(snapshot, indices), indptr.value(), shape.value()
+            )
+        parts = Parts(database, name)
+        if parts.type != JSON:
+            return StoredArray(snapshot, parts)
+        text = parts.read().tobytes()
+        return StoredStrings(text) if annotation == list[str] and b"\\" not in text else None
+
+
+def _is_single(database: sqlite3.Connection, name: str) -> bool:
+    return database.execute("SELECT 1 FROM arrays WHERE name = ?", [name]).fetchone() is not None

@@ -6,17 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
+import numpy as np
+
 from antmap.common.page import Skip
 from antmap.common.settings import PaperSettings, Settings
 from antmap.records.history import Change
 from antmap.records.outcomes import LinkSuggestion
+from antmap.records.pages import Pages
 from antmap.records.revisions import Step
 from antmap.records.sources import SourceRecord
 from antmap.records.texts import Texts
 from antmap.records.topics import Topic
 from antmap.store.arrays import read_value, write_value
 from antmap.store.page_rows import write_pages
-from antmap.store.queries import read_columns, read_text
+from antmap.store.queries import read_columns, read_text, read_topics
 from antmap.store.snapshot import Snapshot
 from antmap.store.state import State
 from antmap.store.tables import read_fact, read_records, write_fact, write_records
@@ -33,10 +36,6 @@ _RECORDS = {
 _ARRAYS = ("index", "rules", "model", "removals", "dead_links")
 _FACTS = ("non_pages", "notes", "has_structure", "leftovers", "listings", "inputs", "topics_ever")
 
-_PAGE_IN_NO_TOPIC = """
-SELECT DISTINCT topic, subtopic FROM page_data EXCEPT SELECT topic, subtopic FROM topics
-"""
-
 
 def load_state(snapshot: Snapshot) -> State:
     return State.deferred(partial(_read_field, snapshot, snapshot.path.parent.resolve()))
@@ -52,8 +51,7 @@ def _read_field(snapshot: Snapshot, folder: Path, name: str) -> Any:
             case "texts":
                 return Texts(partial(read_text, snapshot))
             case "pages":
-                _check_pages(snapshot, database)
-                return read_columns(snapshot)
+                return _checked(snapshot, read_columns(snapshot))
             case "sources":
                 return [source.loaded_from(folder) for source in read_records(database, name, SourceRecord)]
             case "settings":
@@ -63,12 +61,14 @@ def _read_field(snapshot: Snapshot, folder: Path, name: str) -> Any:
         return read_records(database, name, _RECORDS[name]) if name in _RECORDS else read_fact(database, name)
 
 
-def _check_pages(snapshot: Snapshot, database: sqlite3.Connection) -> None:
-    if database.execute(_PAGE_IN_NO_TOPIC).fetchone():
+def _checked(snapshot: Snapshot, pages: Pages) -> Pages:
+    keys = np.array([topic.key for topic in read_topics(snapshot)], np.int64).reshape(-1, 2)
+    width = max(keys[:, 1].max(initial=0), pages.subtopic.max(initial=0)) + 2
+    if not np.isin(pages.topic * width + pages.subtopic, keys @ [width, 1]).all():
         raise ValueError("a page is in no topic")
-    [pages] = database.execute("SELECT count(*) FROM page_data").fetchone()
-    if read_value(snapshot, "index.counts.shape", list)[0] != pages:
+    if read_value(snapshot, "index.counts.shape", list)[0] != len(pages):
         raise ValueError("its index does not have a row for each page")
+    return pages
 
 
 def write_changes(database: sqlite3.Connection, state: State, folder: Path, stored: State | None = None) -> None:

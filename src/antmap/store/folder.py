@@ -13,9 +13,10 @@ from antmap.common.errors import AntmapError
 from antmap.common.file_lock import file_lock, writing_to
 from antmap.common.files import ATLAS_FILE, DRAWN_FILES
 from antmap.parallel import beside
+from antmap.records.history import Change
 from antmap.store import undo
 from antmap.store.database import load_state, write_changes
-from antmap.store.migrations import create_tables
+from antmap.store.migrations import create_tables, index_pages
 from antmap.store.ownership import Stored, check_writable, read_stored
 from antmap.store.snapshot import Snapshot
 from antmap.store.state import State
@@ -61,11 +62,12 @@ def undo_in_place(folder: Path, origin: Snapshot, undone: State) -> bool:
     """Go back from the stored state `undone` by a quick write, in a `locked` folder. False if that cannot be done."""
     stored = read_stored(folder)
     with _staging(folder):
-        path = undo.rows_before(folder, stored.undo_token)
+        path = undo.rows_before(origin, stored.undo_token)
         if path is None or not origin.is_at(folder / ATLAS_FILE):
             return False
         if any(change.added or change.updated for change in stored.history[-1:]):
             (folder / _TRACES).touch()
+        undone = undone.with_rows_loaded()
         with closing(sqlite3.connect(path)) as step, origin.writing() as database:
             if database is None:
                 return False
@@ -74,6 +76,10 @@ def undo_in_place(folder: Path, origin: Snapshot, undone: State) -> bool:
             write_fact(database, "drawn", {})
             swap(folder, stored.own_files, database.commit, lambda: not database.in_transaction)
     return True
+
+
+def drop_pages(changes: list[Change]) -> bool:
+    return any(change.removed or change.updated for change in changes)
 
 
 @contextmanager
@@ -109,9 +115,7 @@ class _Writer:
         self._own = stored.own_files if stored else {}
         self._stored_changes = origin.changes if origin else len(states[0].history)
         # SQLite leaves copies of rows in the free room of its pages. Only a file that is built anew is rid of them.
-        self.leaves_traces = (folder / _TRACES).exists() or any(
-            change.removed or change.updated for change in states[-1].history[self._stored_changes :]
-        )
+        self.leaves_traces = (folder / _TRACES).exists() or drop_pages(states[-1].history[self._stored_changes :])
         self._must_erase = self.leaves_traces and draw is not None
 
     @cached_property
@@ -147,6 +151,7 @@ class _Writer:
                 if not self._origin:
                     create_tables(database)
                     write_changes(database, steps[0], self._folder)
+                    index_pages(database)
                     steps = steps[1:]
                 if not self._goes_on:
                     write_fact(database, "undo", self._keep_replaced(drawn()))

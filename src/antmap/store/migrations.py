@@ -69,12 +69,23 @@ INSERT INTO arrays SELECT 'index.copies', part, type, shape, crc32, data FROM ar
 _NO_STRUCTURE_IN_FORMAT_1 = "These pages show no topic structure: they share words no more than by chance."
 
 
+def index_pages(database: sqlite3.Connection) -> None:
+    """Once the table has its first rows, which is quicker than to keep up with each."""
+    database.execute("CREATE INDEX IF NOT EXISTS page_ids ON page_data (id)")
+    for event in "insert", "update", "delete":
+        database.execute(
+            f"CREATE TRIGGER IF NOT EXISTS page_{event} AFTER {event} ON page_data "
+            "BEGIN DELETE FROM about WHERE key = 'has_column_copies'; END"
+        )
+
+
 def _from_1_to_2(database: sqlite3.Connection) -> None:
     """Format 1 has neither a model nor texts. All that it has is carried over as it is."""
     for table in _TABLES_OF_FORMAT_1:
         database.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
     database.create_function("site_of", 2, lambda url, source: urls.site(url) or source)
     database.executescript(f"{_FORMAT_2} {_COPY_FORMAT_1}")
+    index_pages(database)
     about = {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM old_about")}
     for revision, sentence in enumerate(about.pop("changes"), 1):
         command, details = _change_of(sentence)

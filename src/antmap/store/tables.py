@@ -20,7 +20,7 @@ def to_json(value: object) -> str:
 def _cell_to_json(value: list[str] | dict[str, Any]) -> str:
     """json.dumps would spend most of its time setting itself up for each of these small cells."""
     if isinstance(value, list):
-        return f"[{','.join(map(encode_basestring, value))}]"
+        return f"[{','.join(map(encode_basestring, value))}]" if value else "[]"
     return to_json(value) if value else "{}"
 
 

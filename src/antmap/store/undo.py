@@ -144,10 +144,10 @@ def before_last_change(snapshot: Snapshot) -> Snapshot | None:
         return copy
 
 
-def rows_before(folder: Path, token: str) -> Path | None:
+def rows_before(snapshot: Snapshot, token: str) -> Path | None:
     """The file for `restore_rows` that leads back from an atlas, if the last change was stored by its rows."""
-    if (path := _step_from(folder, token)) is None:
+    if (path := _step_from(snapshot.path.parent, token)) is None:
         return None
-    with closing(sqlite3.connect(path)) as step:
+    with snapshot.damage_reported(path), closing(sqlite3.connect(path)) as step:
         is_rows = not _is_whole_atlas(step) and step.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION
     return path if is_rows else None
