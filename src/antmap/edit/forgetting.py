@@ -84,7 +84,9 @@ def _have_all(counts: Sparse, terms: set[int]) -> Bools:
 def outdated_by(state: State, stay_in_topic: Bools, stay_in_subtopic: Bools) -> Outdated:
     """A phrase is outdated when some page of its topic had all of its terms, and none that stays does."""
     pages = state.pages
-    numbers = state.index.term_numbers
+    # Only a phrase of the pages that go can be outdated.
+    going = np.flatnonzero(document_frequencies(state.index.counts[np.flatnonzero(~stay_in_subtopic)])).tolist()
+    numbers = {state.index.vocabulary[term]: term for term in going}
     rules = term_rules(state.settings, state.rules.stop_words)
     outdated = Outdated(set(), set())
     losing = set(pages.topic[~stay_in_subtopic].tolist())

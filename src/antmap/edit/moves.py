@@ -14,6 +14,7 @@ from antmap.pipeline.grouping import with_model
 from antmap.records.history import Change
 from antmap.records.outcomes import Moved
 from antmap.records.topics import NO_SUBTOPIC, Topic, TopicKey, checked_name, find_topic, topics_named
+from antmap.search.cosines import cosines
 from antmap.store.state import State
 
 # The pages most like the moved ones are tried first, and no more once next to none of a batch follows.
@@ -121,7 +122,7 @@ def _followers(old: State, new: State, moved: Ints) -> Ints:
     found = [np.flatnonzero(is_free & is_kin)]
     others = np.flatnonzero(is_free & ~is_kin & ~pages.is_listing)
     vectors = new.index.vectors
-    likeness = unit_rows(vectors[others]) @ unit_rows(vectors[moved]).sum(axis=0)
+    likeness = cosines(vectors, unit_rows(vectors[moved]).sum(axis=0))[others]
     others = others[np.argsort(-likeness, kind="stable")]
     for start in range(0, len(others), _CANDIDATES_AT_ONCE):
         candidates = others[start : start + _CANDIDATES_AT_ONCE]

@@ -13,10 +13,14 @@ from antmap.records.topics import NO_SUBTOPIC, Topic, TopicKey
 
 def _counts(pages: Pages, chosen: Ints, in_subtopic: Bools | None = None) -> Counter[TopicKey]:
     """How many of the chosen pages each topic has; and each subtopic, of those that are marked or else of all."""
-    counts = Counter((topic, NO_SUBTOPIC) for topic in pages.topic[chosen].tolist())
+    counts = Counter(
+        {(topic, NO_SUBTOPIC): size for topic, size in enumerate(np.bincount(pages.topic[chosen]).tolist())}
+    )
     chosen = chosen if in_subtopic is None else chosen[in_subtopic]
     chosen = chosen[pages.subtopic[chosen] != NO_SUBTOPIC]
-    counts.update(zip(pages.topic[chosen].tolist(), pages.subtopic[chosen].tolist(), strict=True))
+    width = int(pages.subtopic.max()) + 1
+    codes, sizes = np.unique(pages.topic[chosen] * width + pages.subtopic[chosen], return_counts=True)
+    counts.update({divmod(code, width): size for code, size in zip(codes.tolist(), sizes.tolist(), strict=True)})
     return counts
 
 
@@ -28,7 +32,7 @@ def tally(topics: list[Topic], pages: Pages, edges: Edges, is_orphan: Bools) -> 
     within_topic = pages.topic[edges.origins] == pages.topic[edges.targets]
     within_subtopic = pages.subtopic[edges.origins] == pages.subtopic[edges.targets]
     inside = _counts(pages, edges.origins[within_topic], within_subtopic[within_topic])
-    ids = set(pages.id)
+    ids = {id for topic in topics for id in topic.typical_pages}.intersection(pages.id.tolist())
     return [
         replace(
             topic,

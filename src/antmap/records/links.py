@@ -76,6 +76,8 @@ class Links:
 
     def find(self, addresses: Ints) -> Ints:
         """For each link, the page that has its target among its `addresses` (pages, the surest first), or -1."""
+        if not len(self.targets):
+            return np.zeros(0, np.int64)
         found = _look_up(self.targets, addresses)
         missed = found < 0
         found[missed] = _look_up(in_any_spelling(self.targets[missed]), in_any_spelling(addresses))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antmap.common.arrays import Floats, Ints, members
+from antmap.model.fitting import leaves_of
 from antmap.report.colours import with_colours
 from antmap.store.state import State
 
@@ -32,9 +33,8 @@ def lay_out(state: State) -> Layout:
     parents = np.searchsorted(main_places, np.arange(len(places)), "right") - 1
     cells = state.pages.cells
     cells -= cells.min(axis=0)
-    regions = np.array(
-        [places[key] for key in zip(state.pages.topic.tolist(), state.pages.subtopic.tolist(), strict=True)]
-    )
+    keys, leaves = leaves_of(state.pages)
+    regions = np.array([places[topic, subtopic] for topic, subtopic in keys.tolist()])[leaves]
     topics = parents[regions]
     hues = [topic.colour for topic in with_colours(state).main_topics]  # format 1 stored none
     colours = [

@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -69,9 +69,9 @@ def tier_of(state: State) -> _Tier:
     return next(tier for tier in _TIERS if len(state.pages) <= tier.most_pages)
 
 
-def _coded(values: Iterable[str]) -> dict[str, list[Any]]:
+def _coded(values: Iterable[Hashable]) -> dict[str, list[Any]]:
     """A column in which few values repeat."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
     codes = list(map(numbers.__getitem__, values))
     return {"values": list(numbers), "codes": codes if len(numbers) > 1 else []}
 
@@ -117,6 +117,15 @@ def _excerpts(state: State, tier: _Tier) -> list[str]:
 def spelled(pages: Pages, name: str) -> list[str]:
     """One of the `CODED_COLUMNS`, as pages.csv spells it."""
     return list(map("; ".join if name == "flags" else str, pages.values(name, ())))
+
+
+def _coded_column(pages: Pages, name: str) -> dict[str, list[Any]]:
+    """Only the distinct numbers are spelled."""
+    column = getattr(pages, name)
+    if column.dtype == object:
+        return _coded(spelled(pages, name))
+    coded = _coded(column.tolist())
+    return coded | {"values": list(map(str, coded["values"]))}
 
 
 def words_and_similar(state: State, pages: Pages) -> dict[str, list[Any]]:
@@ -175,7 +184,7 @@ def map_data(state: State, layout: Layout, folder: Path | None, served: bool) ->
         "length": pages.word_count.tolist(),
         **words_and_similar(state, pages),
         "links": [edges.origins[shown].tolist(), edges.targets[shown].tolist()],
-        "columns": {name: _coded(spelled(pages, name)) for name in CODED_COLUMNS},
+        "columns": {name: _coded_column(pages, name) for name in CODED_COLUMNS},
         "firstColumns": PAGE_COLUMNS,
         "laterColumns": [[own_heading(name, headings), name] for name in (*LATER_COLUMNS, "revision")],
         "revision": state.revision,
@@ -209,9 +218,18 @@ def web_map(state: State, layout: Layout, folder: Path | None = None, *, served:
 
 def map_page(data: dict[str, Any]) -> str:
     """Data with the key `editing` get the scripts that edit."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    # With no "<" in it, no page's text can end the script element or open a comment there.
-    return text.replace("<", "\\u003c").join(_template(data["served"], "editing" in data))
+    return "".join(map_pieces(data))
+
+
+def map_pieces(data: dict[str, Any]) -> Iterator[str]:
+    """The `map_page`, so that it need not be in memory all at once."""
+    before, after = _template(data["served"], "editing" in data)
+    yield before
+    for place, (key, value) in enumerate(data.items()):
+        yield f'{"," if place else "{"}"{key}":'
+        # With no "<" in it, no page's text can end the script element or open a comment there.
+        yield json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    yield "}" + after
 
 
 def notebook_frame(state: State) -> str:

@@ -42,7 +42,7 @@ def word_index(state: State) -> dict[str, Any] | None:
 
     `pages` has a run for each term: the steps from one of its pages to the next, starting from -1, and then a 0.
     """
-    if state.index.counts.nnz > MOST_ENTRIES:
+    if state.index.view("counts").nnz > MOST_ENTRIES:
         return None
     by_term = state.index.counts.tocsc()
     used = np.flatnonzero(np.diff(by_term.indptr))  # the terms of removed pages stay in the vocabulary

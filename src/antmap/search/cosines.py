@@ -10,7 +10,7 @@ _SHORTEST = 1e-5  # as in `unit_rows`
 
 
 def cosines(vectors: Any, direction: Floats) -> Floats:
-    """Of each row of an array, or of its `view`, to a unit vector."""
+    """Of each row of an array, or of its `view`, to a vector; times the length of that."""
     found = np.empty(vectors.shape[0], np.float32)
     for rows in row_blocks(len(found)):
         block = vectors[rows].astype(np.float32)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, Sparse, unit_rows
+from antmap.common.arrays import Floats, Ints, Sparse, row_blocks, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning
 from antmap.search.bm25 import Bm25
 from antmap.search.cosines import cosines
@@ -17,10 +17,11 @@ from antmap.search.rerank import Reranker
 from antmap.search.titles import Titles
 from antmap.store.state import State
 from antmap.vectors.encoder import Encoder, load_encoder
-from antmap.vectors.weights import full_rows, idf
+from antmap.vectors.weights import document_frequencies, log_weighted, smooth_idf, unit_length
 
 _FEEDBACK_PAGES = 10  # the usual number for pseudo-relevance feedback
 _TERMS_OF_A_PAGE = 60  # its weightiest; the others cost time and barely change the order
+_PAGES_COUNTED_AT_ONCE = 10_000  # each block also costs a pass over the vocabulary
 _WORDS_SHARE = 0.6  # more than half, so that a page with the very words comes before one that is only like them
 _LEAST_SCORE = 0.1  # for a page that has none of the words; below it, likeness is noise
 _LEAST_SCORE_OF_A_MATCH = 1e-3  # a page that has a word is listed, however unlike the others it is
@@ -63,12 +64,18 @@ class Searcher:
         return Titles(self._state.pages.title, self._state.own_titles())
 
     @cached_property
-    def _tf_idf(self) -> Sparse:
-        return full_rows(self._state.index.counts).tocsc()
+    def _idf(self) -> Floats:
+        counts = self._rows_of("counts")
+        blocks = row_blocks(counts.shape[0], _PAGES_COUNTED_AT_ONCE)
+        frequencies = sum((document_frequencies(counts[rows]) for rows in blocks), np.zeros(counts.shape[1]))
+        return smooth_idf(counts.shape[0], frequencies).astype(np.float32)
+
+    def _tf_idf(self, counts: Sparse) -> Sparse:
+        return unit_length(log_weighted(counts, self._idf))
 
     @cached_property
-    def _idf(self) -> Floats:
-        return idf(self._state.index.counts)
+    def _tf_idf_by_term(self) -> Sparse:
+        return self._tf_idf(self._state.index.counts).tocsc()
 
     @cached_property
     def _encoder(self) -> Encoder | None:
@@ -129,18 +136,24 @@ class Searcher:
         """The page itself and its copies are left out."""
         index = self._state.index
         page = self._state.row_of(id)
-        row = index.counts[page : page + 1]
-        weights = (1 + np.log(row.data, dtype=np.float32)) * self._idf[row.indices]
+        own = slice(page, page + 1)
+        row = self._rows_of("counts")[own]
+        weights = log_weighted(row, self._idf).data
         best = _top(weights, _TERMS_OF_A_PAGE)
-        meaning = cosines(index.vectors, unit_rows(index.vectors[page : page + 1])[0])
+        vectors = self._rows_of("vectors")
+        meaning = cosines(vectors, unit_rows(vectors[own])[0])
         scores = (self._word_cosines(row.indices[best], weights[best]) + meaning) / 2
         scores *= index.originals != index.originals[page]
         return self._hits(_top(scores, limit).tolist(), scores)
 
     def _word_cosines(self, terms: Ints, weights: Floats) -> Floats:
-        length = max(float(np.linalg.norm(weights)), 1e-9)
-        found: Floats = self._tf_idf[:, terms] @ (weights / length).astype(np.float32)
-        return found
+        weights = unit_rows(weights[None])[0]
+        if not self._is_first:
+            return np.asarray(self._tf_idf_by_term[:, terms] @ weights)
+        counts = self._rows_of("counts")
+        direction = np.zeros(counts.shape[1], np.float32)
+        direction[terms] = weights
+        return np.concatenate([self._tf_idf(counts[rows]) @ direction for rows in row_blocks(counts.shape[0])])
 
     def _hits(self, ranked: list[int], scores: Floats) -> list[Hit]:
         self._is_first = False

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from antmap.common.arrays import Ints, objects
+from antmap.common.arrays import Ints, objects, row_blocks
 from antmap.records.pages import Pages
 from antmap.records.texts import Texts
 from antmap.records.topics import NO_SUBTOPIC
 from antmap.store.column_copies import NOT_COPIED, has_copies, read_copy, write_copies
-from antmap.store.tables import BOOLEAN, column_types, decoded, encoded
+from antmap.store.tables import BOOLEAN, column_types, decoded, encoded, insert_rows
 
 _NUMBER_TYPES = {"INTEGER": np.int64, "REAL": np.float64, BOOLEAN: np.bool_}
-_ROWS_AT_ONCE = 20_000  # as Python values, a million rows would take half a gigabyte
 
 
 def read_column(database: sqlite3.Connection, name: str) -> NDArray[Any]:
@@ -49,7 +48,7 @@ def write_pages(database: sqlite3.Connection, pages: Pages, texts: Texts, stored
         changed = _write_rows(database, pages, stored, types)
         write_copies(database, pages, changed if had_copies else types.keys())
     if texts.unsaved:
-        database.executemany("REPLACE INTO texts VALUES (?, ?)", texts.unsaved_frames(pages.key.tolist()))
+        insert_rows(database, "texts", texts.unsaved_frames(pages.key.tolist()))
 
 
 def _write_rows(database: sqlite3.Connection, pages: Pages, stored: Pages, types: dict[str, str]) -> set[str]:
@@ -74,7 +73,6 @@ def _write_rows(database: sqlite3.Connection, pages: Pages, stored: Pages, types
     database.executemany("DELETE FROM page_data WHERE key = ?", gone)
     database.executemany("DELETE FROM texts WHERE key = ?", gone)
     new = np.delete(np.arange(len(pages)), staying)
-    for start in range(0, len(new), _ROWS_AT_ONCE):
-        rows = _rows(pages, new[start : start + _ROWS_AT_ONCE], types)
-        database.executemany(f"INSERT INTO page_data VALUES ({', '.join('?' * len(types))})", rows)
+    for some in row_blocks(len(new)):
+        insert_rows(database, "page_data", _rows(pages, new[some], types))
     return set(changed_types if has_same_keys else types)

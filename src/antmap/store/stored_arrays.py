@@ -44,6 +44,7 @@ class StoredMatrix:
         self._indices = indices
         self._indptr = indptr
         self.shape = tuple(shape)
+        self.nnz = data.shape[0]
 
     def __getitem__(self, rows: slice) -> Sparse:
         start, stop, _ = rows.indices(self.shape[0])

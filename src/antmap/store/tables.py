@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
+from itertools import chain, islice
 from json.encoder import encode_basestring
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ Record = TypeVar("Record")
 
 JSON = "JSON TEXT"
 BOOLEAN = "BOOLEAN"
+_ROWS_A_STATEMENT = 250  # longer statements take longer to compile than they save
 
 
 def to_json(value: object) -> str:
@@ -36,7 +38,19 @@ def decoded(cells: Sequence[Any], kind: str) -> Sequence[Any]:
 
 
 def encoded(values: Iterable[Any], kind: str) -> Iterable[Any]:
+    if kind == BOOLEAN:
+        return map(int, values)  # which sqlite3 takes without a search for an adapter
     return map(_cell_to_json, values) if kind == JSON else values
+
+
+def insert_rows(database: sqlite3.Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
+    """Many in each statement. After every statement this thread must wait for Python's lock, if another is at work."""
+    rest = iter(rows)
+    width = len(column_types(database, table))
+    most = min(_ROWS_A_STATEMENT, database.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // width)
+    row = f"({','.join('?' * width)})"
+    while some := list(islice(rest, most)):
+        database.execute(f"REPLACE INTO {table} VALUES {','.join([row] * len(some))}", list(chain.from_iterable(some)))
 
 
 def read_records(
