@@ -14,6 +14,9 @@ from antmap.vectors.products import csr_parts, sparse_products, sparse_times, su
 from antmap.vectors.weights import row_squares
 
 _COSINES_AT_ONCE = 1 << 22  # 32 MB, for any number of pages and groups
+# To sort so many sums by feature takes a tenth of a second, which a few pages should not wait for.
+_MANY_ENTRIES = 4_000_000
+_FEW_LEAVES = 0.2
 _MOST_DENSE_GROUPS = 64  # among more, most terms are in few of them
 
 
@@ -107,6 +110,9 @@ class TopicCentres:
 
     def nearest_subtopics(self, rows: Sparse, topics: Ints) -> Ints:
         """For each row the nearest subtopic within its topic; NO_SUBTOPIC where that has none."""
+        is_needed = np.isin(self.topics, topics)
+        if self.sums.nnz > _MANY_ENTRIES and 0 < is_needed.mean() < _FEW_LEAVES:
+            return self.only(is_needed).nearest_subtopics(rows, topics)
         subtopics = np.empty(len(topics), np.int64)
         for block, cosines in self.of_leaves.cosines(rows):
             subtopics[block] = self.subtopics[np.where(self.topics == topics[block, None], cosines, -2).argmax(axis=1)]
