@@ -1,11 +1,13 @@
 """Kill each kind of writer at random moments of its write, and check that the atlas is whole every time.
 
-    python benchmarks/kills.py [KILLS]
+    python benchmarks/kills.py [KILLS] [--as-large]
 
 Whole means that its rows are those from before the command or from after it, that no drawn file is of the other
-state, and that `undo` still leads to the state before.
+state, and that `undo` still leads to the state before. --as-large treats the atlas as one whose changes are stored
+before they are drawn.
 """
 
+import argparse
 import contextlib
 import hashlib
 import io
@@ -22,6 +24,7 @@ from pathlib import Path
 
 import antmap
 from antmap.cli import run
+from antmap.store import column_copies
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from samples import made_up_subjects, write_jsonl
@@ -35,6 +38,7 @@ COMMANDS = {
     "regroup": ["regroup", "out", "--topics", "3"],
     "undo": ["undo", "out"],
 }
+UNCOMPARED = '"history"', "'undo'", "'drawn'"
 
 
 def quietly(*arguments: str) -> int:
@@ -43,11 +47,11 @@ def quietly(*arguments: str) -> int:
 
 
 def rows() -> str:
-    """A hash of all that the atlas holds, but for times and the token for undo."""
+    """A hash of all that the atlas holds, but for times, the token for undo and the hashes of the drawn files."""
     antmap.load("out")  # rolls back a transaction that was cut short
     with contextlib.closing(sqlite3.connect("out/atlas.sqlite")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        lines = [line for line in database.iterdump() if '"history"' not in line and "'undo'" not in line]
+        lines = [line for line in database.iterdump() if not any(map(line.__contains__, UNCOMPARED))]
         lines += map(str, database.execute("SELECT command, details FROM history"))
     return hashlib.sha256(str(sorted(lines)).encode()).hexdigest()
 
@@ -81,7 +85,13 @@ def write(command: list[str], kill_after: float | None) -> float:
 
 
 def main() -> None:
-    kills = int(sys.argv[1]) if len(sys.argv) > 1 else 50
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kills", nargs="?", type=int, default=50)
+    parser.add_argument("--as-large", action="store_true")
+    arguments = parser.parse_args()
+    kills = arguments.kills
+    if arguments.as_large:
+        column_copies.LARGE = 0
     pages = made_up_subjects(4, 60)
     write_jsonl(Path("pages.jsonl"), pages[:200])
     write_jsonl(Path("more.jsonl"), pages[200:])
@@ -92,6 +102,7 @@ def main() -> None:
     before = rows()
     drawn_before = drawn()
     draw = random.Random(0)
+    earliest = 0 if arguments.as_large else 0.3  # otherwise the first part only draws into a scratch folder
     for name, command in COMMANDS.items():
         start_over()
         duration = write(command, None)
@@ -99,7 +110,7 @@ def main() -> None:
         outcomes = Counter()
         for _ in range(kills):
             start_over()
-            write(command, duration * draw.uniform(0.3, 1.1))  # the first part only draws into a scratch folder
+            write(command, duration * draw.uniform(earliest, 1.1))
             now = rows()
             assert drawn() <= files[now]
             if now != before and name != "undo":

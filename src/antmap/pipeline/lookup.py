@@ -11,14 +11,33 @@ from functools import cached_property
 import numpy as np
 
 from antmap.common import urls
-from antmap.common.arrays import Ints, row_blocks
+from antmap.common.arrays import Ints, row_blocks, spans
 from antmap.records.index import Index
 from antmap.records.pages import Pages
 from antmap.text.copies import CopyFinder
 
-_FEW_URLS = 20  # a pass for each takes a hundredth of the time that the table does
+_FEW_KEYS = 20  # a pass for each takes about a fiftieth of the time that a table does
 _FEW_SKETCHES = 200  # their bands fill a tenth of the sieve
 _RUN = re.compile(r"[^\W_]+")
+
+
+class HashLookup:
+    def __init__(self, hashes: Ints) -> None:
+        self._hashes = hashes
+
+    @cached_property
+    def _sorted(self) -> tuple[Ints, Ints]:
+        order = np.argsort(self._hashes)
+        return order, self._hashes[order]
+
+    def find(self, new: Ints) -> Ints:
+        """The pages that have one of these hashes."""
+        if len(new) <= _FEW_KEYS:
+            return np.flatnonzero(np.isin(self._hashes, new))
+        order, hashes = self._sorted
+        new = np.unique(new)
+        starts = hashes.searchsorted(new)
+        return order[spans(starts, hashes.searchsorted(new, "right") - starts)]
 
 
 class UrlLookup:
@@ -42,7 +61,7 @@ class UrlLookup:
         if not wanted:
             return []
         is_first, self._is_first = self._is_first, False
-        table = self._table(self._sifted(wanted)) if is_first and len(wanted) <= _FEW_URLS else self._of_all
+        table = self._table(self._sifted(wanted)) if is_first and len(wanted) <= _FEW_KEYS else self._of_all
         return [row for url in wanted for row in table.get(url, ())]
 
     def _sifted(self, wanted: set[str]) -> Ints:

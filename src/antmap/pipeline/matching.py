@@ -8,7 +8,7 @@ import numpy as np
 
 from antmap.common import urls
 from antmap.common.arrays import Bools, Ints
-from antmap.pipeline.lookup import UrlLookup
+from antmap.pipeline.lookup import HashLookup, UrlLookup
 from antmap.reading.corpus import Corpus
 from antmap.records.index import NO_IDENTITY, Index
 from antmap.records.links import Addresses
@@ -84,6 +84,8 @@ class Matcher:
     def __init__(self, pages: Pages, index: Index) -> None:
         self._pages = pages
         self._index = index
+        self._texts = HashLookup(index.fingerprints)
+        self._identities = HashLookup(index.identities)
         self._urls = UrlLookup(pages)
 
     def match(self, corpus: Corpus, source_numbers: Sequence[int]) -> Ints:
@@ -93,12 +95,12 @@ class Matcher:
         """
         index = corpus.index
         moved = self._sources_on_a_new_host(corpus, source_numbers)
-        old_index = self._index
-        is_candidate = np.isin(old_index.fingerprints, index.fingerprints)
-        is_candidate |= np.isin(old_index.identities, index.identities[index.identities != NO_IDENTITY])
+        is_candidate = np.zeros(len(self._pages), bool)
+        is_candidate[self._texts.find(index.fingerprints)] = True
+        is_candidate[self._identities.find(index.identities[index.identities != NO_IDENTITY])] = True
         is_candidate[self._urls.find(corpus.pages.url.tolist())] = True
         if moved:
-            is_candidate |= np.isin(old_index.sources, moved)
+            is_candidate |= np.isin(self._index.sources, moved)
         candidates = np.flatnonzero(is_candidate)
         matches = np.full(len(corpus.pages), NO_MATCH)
         if not len(candidates):

@@ -5,9 +5,12 @@ import threading
 import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
+import numpy as np
 import zstandard
+
+from antmap.common.arrays import Ints
 
 _LEVEL = 1  # higher levels save a few percent on single pages, and take far longer
 _BYTES_IN_MEMORY = 1 << 24  # small piles never touch the disk
@@ -61,27 +64,42 @@ class Spool:
         self.extend(frames)
 
 
+@dataclass(frozen=True, eq=False)
+class _Spooled:
+    """As arrays, since a dict would take ten times the room."""
+
+    spool: Spool
+    keys: Ints  # rising
+    numbers: Ints  # in the spool
+
+
 @dataclass(frozen=True)
 class Texts:
     """The texts of an atlas's pages, by the pages' keys."""
 
     read_stored: Callable[[int], str] | None = None
-    unsaved: dict[int, tuple[Spool, int]] = field(default_factory=dict)
+    unsaved: tuple[_Spooled, ...] = ()  # the latest first
 
     def with_spooled(self, spool: Spool, keys: Iterable[int], numbers: Iterable[int]) -> "Texts":
-        spooled = {key: (spool, number) for key, number in zip(keys, numbers, strict=True)}
-        return replace(self, unsaved=self.unsaved | spooled)
+        new_keys = np.fromiter(keys, np.int64)
+        if not len(new_keys):
+            return self
+        order = np.argsort(new_keys)
+        spooled = _Spooled(spool, new_keys[order], np.fromiter(numbers, np.int64)[order])
+        return replace(self, unsaved=(spooled, *self.unsaved))
 
     def read(self, key: int) -> str:
         """For a page that has a text."""
-        if key in self.unsaved:
-            spool, number = self.unsaved[key]
-            return decompress([spool.read(number)])[0]
+        for some in self.unsaved:
+            place = some.keys.searchsorted(key)
+            if place < len(some.keys) and some.keys[place] == key:
+                return decompress([some.spool.read(some.numbers[place])])[0]
         assert self.read_stored is not None
         return self.read_stored(key)
 
-    def unsaved_frames(self, keys: Iterable[int]) -> Iterator[tuple[int, bytes]]:
-        for key in keys:
-            if key in self.unsaved:
-                spool, number = self.unsaved[key]
-                yield key, spool.read(number)
+    def unsaved_frames(self, keys: Ints) -> Iterator[tuple[int, bytes]]:
+        """Of those of these pages that have one. Where a page has two, the later one counts."""
+        for some in reversed(self.unsaved):
+            is_wanted = np.isin(some.keys, keys)
+            frames = map(some.spool.read, some.numbers[is_wanted].tolist())
+            yield from zip(some.keys[is_wanted].tolist(), frames, strict=True)

@@ -48,7 +48,7 @@ def write_pages(database: sqlite3.Connection, pages: Pages, texts: Texts, stored
         changed = _write_rows(database, pages, stored, types)
         write_copies(database, pages, changed if had_copies else types.keys())
     if texts.unsaved:
-        insert_rows(database, "texts", texts.unsaved_frames(pages.key.tolist()))
+        insert_rows(database, "texts", texts.unsaved_frames(pages.key))
 
 
 def _write_rows(database: sqlite3.Connection, pages: Pages, stored: Pages, types: dict[str, str]) -> set[str]:

@@ -66,6 +66,7 @@ class Parts:
     def read(self, start: int = 0, stop: int | None = None) -> NDArray[np.uint8]:
         stop = self._starts[-1] if stop is None else stop
         if not 0 <= start <= stop <= self._starts[-1]:
+            self._part(len(self._parts) - 1)  # a wrong checksum says more
             raise ValueError(f"{self._name} is too short")
         data = np.empty(stop - start, np.uint8)
         place = start

@@ -67,7 +67,7 @@ def read_own_titles(snapshot: Snapshot) -> Objects | None:
 def find_key(snapshot: Snapshot, id: str) -> int | None:
     with snapshot.reading() as database:
         query = "SELECT max(key) FROM page_data WHERE id = CAST(? AS TEXT)"
-        key: int | None = database.execute(query, [str(id).encode(errors="surrogatepass")]).fetchone()[0]
+        key: int | None = database.execute(query, [id.encode(errors="surrogatepass")]).fetchone()[0]
     return key
 
 

@@ -100,7 +100,7 @@ class State(Lazy):
         return self.pages.take(np.fromiter(map(self.row_of, ids), np.int64))
 
     def _find(self, id: str) -> dict[str, int]:
-        if (file := self._file_with("id")) and len(self._rows) < _IDS_FROM_THE_FILE:
+        if (file := self._file_with("id")) and len(self._rows) < _IDS_FROM_THE_FILE and isinstance(id, str):
             key = find_key(file, id)
             return {} if key is None else {id: int(self.pages.key.searchsorted(key))}
         return {id: row for row, id in enumerate(self.pages.id)}
