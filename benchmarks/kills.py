@@ -38,7 +38,7 @@ COMMANDS = {
     "regroup": ["regroup", "out", "--topics", "3"],
     "undo": ["undo", "out"],
 }
-UNCOMPARED = '"history"', "'undo'", "'drawn'"
+UNCOMPARED = '"history"', '"steps"', "'undo'", "'drawn'"
 
 
 def quietly(*arguments: str) -> int:
@@ -47,7 +47,7 @@ def quietly(*arguments: str) -> int:
 
 
 def rows() -> str:
-    """A hash of all that the atlas holds, but for times, the token for undo and the hashes of the drawn files."""
+    """A hash of all that the atlas holds, but for times, what undo keeps, and the hashes of the drawn files."""
     antmap.load("out")  # rolls back a transaction that was cut short
     with contextlib.closing(sqlite3.connect("out/atlas.sqlite")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
