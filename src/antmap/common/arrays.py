@@ -115,14 +115,3 @@ def to_bytes(vectors: Floats) -> Ints:
     parts = np.array_split(vectors, len(vectors) // 10_000 + 1)  # so that no full-size copy is made
     scaled = (part * (127 / np.maximum(np.abs(part).max(axis=1, keepdims=True, initial=0), 1e-12)) for part in parts)
     return np.vstack([np.rint(part).astype(np.int8) for part in scaled])
-
-
-def drain(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    """The arrays end to end. The list is emptied on the way, so that they are never in memory twice."""
-    whole = np.empty(sum(map(len, parts)), parts[0].dtype)
-    end = len(whole)
-    while parts:
-        end -= len(parts[-1])
-        whole[end:][: len(parts[-1])] = parts[-1]
-        parts.pop()
-    return whole

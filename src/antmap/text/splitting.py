@@ -7,8 +7,9 @@ from itertools import chain, compress, count
 
 import numpy as np
 
-from antmap.common.arrays import Ints, drain, offsets
+from antmap.common.arrays import Ints, offsets
 from antmap.common.kernel import kernel
+from antmap.common.slabs import Slabs
 from antmap.text.pieces import WORD_END, WORD_START, has_unspaced_script, with_marked_words, words_of
 from antmap.text.words import GLUE, HYPHEN, NOTHING, SPACE, STOP, Words
 
@@ -152,12 +153,19 @@ class WordsBuilder:
         self._slots: Ints = np.full(1, _FREE, np.int32)
         self._store: Ints = np.empty(0, np.uint8)
         self._starts: Ints = np.zeros(1, np.int64)
-        self._parts: list[tuple[Ints, Ints, Ints]] = []
+        self._pieces = Slabs(np.int32)
+        self._gaps = Slabs(np.uint8)
+        self._block_lengths: list[Ints] = []
         self._block_counts: list[Ints] = [np.zeros((0, 2), np.int64)]
 
     def add(self, text: PackedText) -> None:
         self._make_room(len(text.data))
-        self._parts.append(self._number(np.frombuffer(bytearray(text.data), np.uint8), int(text.block_counts.sum())))
+        pieces, gaps, lengths = self._number(
+            np.frombuffer(bytearray(text.data), np.uint8), int(text.block_counts.sum())
+        )
+        self._pieces.append(pieces)
+        self._gaps.append(gaps)
+        self._block_lengths.append(lengths)
         self._block_counts.append(text.block_counts)
 
     def _number(self, data: Ints, blocks: int) -> tuple[Ints, Ints, Ints]:
@@ -166,7 +174,7 @@ class WordsBuilder:
         lengths = np.zeros(blocks, np.int32)
         table = self._slots, self._store, self._starts, self._known
         found, self._known = _number_pieces(data, *table, pieces, gaps, lengths)
-        return pieces[:found].copy(), gaps[:found].copy(), lengths
+        return pieces[:found], gaps[:found], lengths
 
     def _make_room(self, more_bytes: int) -> None:
         """For the most new pieces that so many bytes can hold. Kernels do not check their bounds."""
@@ -187,22 +195,26 @@ class WordsBuilder:
         pieces = self._store[: self._starts[self._known]].tobytes().decode().split("\n")[:-1]
         spellings, starts, words, word_gaps = _words_of_pieces(pieces)
         sizes = np.diff(starts).astype(np.int32)
-        all_tokens = [np.zeros(0, np.int32)]
-        all_gaps = [np.zeros(0, np.uint8)]
-        all_lengths: list[Ints] = [np.zeros(0, np.int32)]
-        while self._parts:  # each is freed as it is used
-            numbers, piece_gaps, lengths = self._parts.pop(0)
+        all_tokens = Slabs(np.int32)
+        all_gaps = Slabs(np.uint8)
+        for lengths in self._block_lengths:
+            numbers = self._pieces.pop_first()
             tokens = np.empty(sizes[numbers].sum(), np.int32)
             gaps = np.empty(len(tokens), np.uint8)
-            written = _expand(numbers, piece_gaps, lengths, starts, words, word_gaps, tokens, gaps)
+            written = _expand(numbers, self._gaps.pop_first(), lengths, starts, words, word_gaps, tokens, gaps)
             all_tokens.append(tokens[:written])
             all_gaps.append(gaps[:written])
-            all_lengths.append(lengths)
-        lengths = drain(all_lengths)
+        lengths = np.concatenate([np.zeros(0, np.int32), *self._block_lengths])
         counts = np.vstack(self._block_counts)
         in_title = np.repeat(np.tile([True, False], len(counts)), counts.ravel())
         return Words(
-            spellings, drain(all_tokens), drain(all_gaps), offsets(lengths)[:-1], lengths, in_title, counts.sum(axis=1)
+            spellings,
+            all_tokens.drain(),
+            all_gaps.drain(),
+            offsets(lengths)[:-1],
+            lengths,
+            in_title,
+            counts.sum(axis=1),
         )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, drain, factorise, offsets, quick_hashes, spread_sample
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, factorise, offsets, quick_hashes, spread_sample
 from antmap.common.kernel import kernel
-from antmap.parallel import map_blocks
+from antmap.common.slabs import Slabs
+from antmap.parallel import map_blocks, map_threads
 from antmap.text.stems import TermRules
 from antmap.text.words import Words
 
@@ -17,6 +18,7 @@ _TITLE_COUNT = 3  # a title says what a page is about, and must not drown in a l
 _OPENING_WORDS = 50  # these say what a page is, and count once more
 _MOST_TOKENS_KEPT = 40_000_000  # 200 MB
 _PAGES_A_TASK = 4096  # many, since each task needs a table as long as the vocabulary
+_TASKS_AT_ONCE = 8  # bounds the memory of their results
 
 
 @dataclass(frozen=True)
@@ -144,10 +146,17 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
         given = *words.kernel_parts(), words.in_title, terms.page_languages[block], terms.table, *emphasis
         entries = _count(*given, np.full(size, -1, np.int32), starts, columns, counts)
         small = np.minimum(counts[:entries], np.iinfo(np.uint16).max).astype(np.uint16)
-        return small, columns[:entries].copy(), np.diff(starts)
+        return small, columns[:entries], np.diff(starts)
 
     pages = len(terms.page_languages)
-    values, columns, lengths = map(list, zip(*map_blocks(count, pages, _PAGES_A_TASK), strict=True))
-    starts = offsets(drain(lengths))
-    parts = drain(values), drain(columns), starts.astype(np.int32) if starts[-1] < 2**31 else starts
+    values = Slabs(np.uint16)
+    columns = Slabs(np.int32)
+    lengths = Slabs(np.int32)
+    blocks = [slice(start, min(start + _PAGES_A_TASK, pages)) for start in range(0, pages, _PAGES_A_TASK)]
+    for first in range(0, len(blocks), _TASKS_AT_ONCE):
+        for counted in map_threads(count, blocks[first : first + _TASKS_AT_ONCE]):
+            for slabs, part in zip((values, columns, lengths), counted, strict=True):
+                slabs.append(part)
+    starts = offsets(lengths.drain())
+    parts = values.drain(), columns.drain(), starts.astype(np.int32) if starts[-1] < 2**31 else starts
     return sparse.csr_array(parts, (pages, len(terms.vocabulary)))
