@@ -63,7 +63,7 @@ def test_approximate_neighbours_are_nearly_all_the_true_ones(monkeypatch):
         {"vectors.weights._MOST_ENTRIES": 1000, "text.terms._MOST_TOKENS_KEPT": 1000},
         {
             "records.texts._BYTES_IN_MEMORY": 1000,
-            "store.arrays._PART_BYTES": 1000,
+            "store.parts._PART_BYTES": 1000,
             "model.centres._COSINES_AT_ONCE": 99,
         },
     ],
