@@ -13,7 +13,8 @@ from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.version import __version__
 
 if TYPE_CHECKING:
-    from antmap.atlas import Atlas, cluster, editing, evaluate, load
+    from antmap.atlas import Atlas, editing, evaluate, load
+    from antmap.clustering import cluster
     from antmap.common.page import Page, Skip
     from antmap.common.settings import Columns, PaperSettings
     from antmap.evaluation.scores import Evaluation
@@ -67,7 +68,8 @@ __all__ = [
 
 # Imported on first use, so that `antmap --help` and each worker process start fast.
 _HOMES = {
-    **dict.fromkeys(("Atlas", "cluster", "editing", "evaluate", "load"), "atlas"),
+    **dict.fromkeys(("Atlas", "editing", "evaluate", "load"), "atlas"),
+    "cluster": "clustering",
     "read": "reading.opening",
     **dict.fromkeys(("Page", "Skip"), "common.page"),
     **dict.fromkeys(("Growth", "Labelling", "Moved", "Prediction"), "records.outcomes"),

@@ -1,4 +1,4 @@
-"""What Python users hold: `cluster`, `load`, and the `Atlas` that they give."""
+"""The `Atlas` that Python users hold, and the functions that open a stored one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -16,12 +16,8 @@ from antmap.common.files import AnyPath
 from antmap.common.page import Skip
 from antmap.common.progress import Progress, silent
 from antmap.common.settings import (
-    METHODS,
     Columns,
-    PaperSettings,
-    Settings,
     as_strings,
-    check_choice,
     check_whole,
 )
 from antmap.common.wording import counted
@@ -31,11 +27,10 @@ from antmap.edit.moves import move
 from antmap.edit.regroup import regroup
 from antmap.edit.removal import remove
 from antmap.edit.split import split
-from antmap.parallel import dask_cluster, threads
-from antmap.pipeline.cluster import cluster_pile
+from antmap.parallel import threads
 from antmap.pipeline.encoding import checked_vectors
 from antmap.pipeline.predict import Predictor
-from antmap.reading.pile import Pile
+from antmap.reading.pile import as_pile
 from antmap.reading.recognition import recognise
 from antmap.records.applied import Applied
 from antmap.records.counts import Count
@@ -48,7 +43,6 @@ from antmap.records.texts import how_to_get_text
 from antmap.records.topics import Topic, Topics, as_topics
 from antmap.search.searcher import Hit, Searcher
 from antmap.sources.categories import Categories, as_categories
-from antmap.sources.given import ObjectSource
 from antmap.store.database import load_state
 from antmap.store.folder import Draw, locked
 from antmap.store.ownership import check_writable
@@ -235,7 +229,7 @@ class Atlas:
         With `output`, a folder or an fsspec URL, they are written there as Parquet and only their counts are returned.
         With the address of a Dask `scheduler`, its workers do the work. Either way pages are labelled batch by batch.
         """
-        pile = recognise(_as_pile(pages, columns, source), self.state.sources, source)
+        pile = recognise(as_pile(pages, columns, source), self.state.sources, source)
         jobs = self._jobs or pile.jobs
         if output is not None or scheduler:
             from antmap.pipeline.bulk import stream_predictions, write_predictions
@@ -268,7 +262,7 @@ class Atlas:
         `source` names the atlas's source that these pages are, or a new one. Without it a path is known by where it
         lies, and pages from Python are a new source.
         """
-        pile = recognise(_as_pile(pages, columns, source), self.state.sources, source)
+        pile = recognise(as_pile(pages, columns, source), self.state.sources, source)
         jobs = self._jobs or pile.jobs
         with threads(jobs):
             state, growth = add_pile(self.state, pile, prune, restore, checked_vectors(vectors), jobs, progress)
@@ -414,87 +408,6 @@ class Atlas:
         )
         options = ExportOptions(text=text, selection=selection, colour_by=colour_by, size=size)
         return export(self.state, Path(file).expanduser(), options, overwrite, progress)
-
-
-def _as_pile(pages: object, columns: Columns | None, source: str | None) -> Pile:
-    if not isinstance(pages, Pile):
-        return Pile([ObjectSource(pages, source)], (columns or Columns()).choices())
-    if columns:
-        raise UsageError("for files, pass `columns` to antmap.read")
-    return pages
-
-
-def _model_name(model: AnyPath) -> str:
-    """A folder is remembered by its full path, so that the atlas finds it from anywhere."""
-    return str(Path(model).resolve()) if Path(model).is_dir() else str(model)
-
-
-def cluster(
-    pages: object,
-    *,
-    topics: int | None = None,
-    categories: Categories | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    query: str | None = None,
-    language: str | None = None,
-    stop_words: str | Iterable[str] = (),
-    links: bool = True,
-    text: bool = True,
-    embed: bool | Literal["all"] | None = None,
-    model: AnyPath | None = None,
-    vectors: Any = None,
-    method: str = "colony",
-    paper: PaperSettings | None = None,
-    columns: Columns | None = None,
-    source: str | None = None,
-    animate: AnyPath | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
-) -> Atlas:
-    """Sort pages into named topics and lay them out on a map.
-
-    The same pages and `seed` give the same result, in any order and with any number of `jobs`.
-
-    pages: what `read` gave, a pandas or Polars frame, or an iterable of texts, dicts or `Page` objects.
-    topics: their number, which is otherwise chosen.
-    categories: your own topics, as a file, or as names, dicts or `Category` objects. Other subjects follow them.
-    query: says that the pages are search results, and keeps these words out of the topics.
-    language, stop_words: a two-letter code for all pages, and more words to leave out.
-    links: whether links, anchor text and the words of URLs count.
-    text: whether the atlas keeps each page's text.
-    embed: whether to blend in a sentence encoder. By default short texts and mixed languages get one, if the extra
-        `embed` is installed; it is then downloaded once. Of a large pile it sees a sample, unless this is "all".
-    model: the encoder, by default one that suits the pile's language.
-    vectors: your own in place of an encoder's, with a row for each input.
-    method, paper: "paper" follows the paper to the letter, with the constants in `paper`.
-    columns, source: which columns of a frame or dict hold what, and a name under which to `add` more later.
-    animate: a GIF file in which to film the ants.
-    scheduler: the address of a Dask scheduler, whose workers then read and encode the pages.
-    """
-    check_whole("jobs", jobs, 1)
-    check_choice("method", method, METHODS)
-    if paper and method != "paper":
-        raise UsageError('`paper` is used only by method="paper"')
-    settings = Settings(
-        topics=topics,
-        seed=seed,
-        paper=paper or PaperSettings() if method == "paper" else None,
-        language=(language or "").lower().replace("_", "-").partition("-")[0],
-        stop_words=as_strings(stop_words),
-        query=query,
-        links=links,
-        embed=True if model and embed is None else embed,
-        model=_model_name(model) if model else None,
-        own_vectors=vectors is not None,
-        keep_text=text,
-    )
-    given = [] if categories is None else as_categories(categories)
-    pile = recognise(_as_pile(pages, columns, source), [], source)
-    film = None if animate is None else Path(animate)
-    jobs = jobs or pile.jobs
-    with dask_cluster(scheduler):
-        return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors), given), jobs)
 
 
 def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:

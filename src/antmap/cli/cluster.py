@@ -69,8 +69,8 @@ def _read_stop_words(path: str | None) -> list[str]:
 
 
 def _cluster_and_save(pile: "Pile", folder: Path, given: dict[str, Any], started: float) -> None:
-    from antmap.atlas import cluster
     from antmap.cli.summary import show_run
+    from antmap.clustering import cluster
     from antmap.store.ownership import check_writable
 
     if given["embed_all"] and given["embed"] is False:

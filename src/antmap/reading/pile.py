@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 
+from antmap.common.errors import UsageError
 from antmap.common.page import Document, Page, Skip
-from antmap.common.settings import Choices, ReadOptions
+from antmap.common.settings import Choices, Columns, ReadOptions
 from antmap.reading.digest import Summary, digest, lost_digest, map_documents
 from antmap.reading.ledger import Admitted, Ledger
+from antmap.sources.given import ObjectSource
 from antmap.sources.source import Source
 from antmap.text.content import NoPage
 from antmap.text.extract import extract
@@ -98,3 +100,11 @@ class Pile:
                     yield replace(found, id=known.id, url=known.url or found.url, date=known.date, kept=known.kept)
         ledger.reject(refusals)
         self._accounts[:] = [ledger]
+
+
+def as_pile(pages: object, columns: Columns | None, source: str | None) -> Pile:
+    if not isinstance(pages, Pile):
+        return Pile([ObjectSource(pages, source)], (columns or Columns()).choices())
+    if columns:
+        raise UsageError("for files, pass `columns` to antmap.read")
+    return pages

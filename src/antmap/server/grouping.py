@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from antmap.atlas import cluster
+from antmap.clustering import cluster
 from antmap.common.errors import UsageError
 from antmap.common.settings import Columns
 from antmap.server.models import CallerId, ClusterRequest, ClusterResponse, Group
