@@ -13,7 +13,7 @@ from antmap.pipeline.subjects import count_topics, find_topics
 from antmap.vectors.lsi import lsi, principal_components
 from antmap.vectors.neighbours import averaging_graph, nearest, nearest_among, nearest_others, row_shares
 from antmap.vectors.products import sparse_times
-from antmap.vectors.scents import Space, build_space, neighbour_count
+from antmap.vectors.scents import SCENT_DIMENSIONS, Space, build_space, neighbour_count
 
 _MOST_DIMENSIONS = 200  # as for pages
 _MOST_DENSE_DIMENSIONS = 1100  # so that the usual encoders, which have up to 1,024, are not reduced
@@ -21,7 +21,6 @@ _FLATNESS = 2.0  # the sphere's radius, in radii of the data; on a smaller one f
 _NEIGHBOURS = 15  # UMAP's default
 _DIFFUSION_STEPS = 16  # enough for a mark to travel along a long, thin cluster
 _DIFFUSION_DIMENSIONS = 127  # twice as many marks as a scent has dimensions
-_SCENT_DIMENSIONS = 63  # as for pages
 # Several steps over few neighbours mix fewer groups than two steps over ten, as pages take.
 _SMOOTHING_NEIGHBOURS = 5
 _SMOOTHING_STEPS = 3  # after the one before the principal components
@@ -80,7 +79,7 @@ def _diffused(vectors: Floats) -> Space:
     marks: Floats = np.random.default_rng(0).standard_normal((rows, _DIFFUSION_DIMENSIONS), np.float32)
     for _ in range(_DIFFUSION_STEPS):
         marks = sparse_times(graph, marks)
-    scents = unit_rows(principal_components(marks, _SCENT_DIMENSIONS))
+    scents = unit_rows(principal_components(marks, SCENT_DIMENSIONS))
     return Space(sparse.csr_array(scents), vectors, neighbours, graph, scents)
 
 
@@ -107,7 +106,7 @@ def _sort_points(vectors: Floats, random: np.random.Generator) -> Ints:
     neighbours = _neighbours(vectors)
     closest = neighbours[:, :_SMOOTHING_NEIGHBOURS].copy()
     graph = averaging_graph(closest)
-    scents = principal_components(sparse_times(graph, vectors), _SCENT_DIMENSIONS)
+    scents = principal_components(sparse_times(graph, vectors), SCENT_DIMENSIONS)
     for _ in range(_SMOOTHING_STEPS):
         scents = sparse_times(graph, scents)
     # Choosy ants order a large input better, and would break up the groups of a small one.

@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, factorise, offsets, quick_hashes, spread_sample
+from antmap.common.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Sparse,
+    factorise,
+    offsets,
+    quick_hashes,
+    row_blocks,
+    spread_sample,
+)
 from antmap.common.kernel import kernel
 from antmap.common.slabs import Slabs
 from antmap.parallel import map_blocks, map_threads
@@ -152,7 +162,7 @@ def count_terms(terms: Terms, *, is_plain: bool) -> Sparse:
     values = Slabs(np.uint16)
     columns = Slabs(np.int32)
     lengths = Slabs(np.int32)
-    blocks = [slice(start, min(start + _PAGES_A_TASK, pages)) for start in range(0, pages, _PAGES_A_TASK)]
+    blocks = row_blocks(pages, _PAGES_A_TASK)
     for first in range(0, len(blocks), _TASKS_AT_ONCE):
         for counted in map_threads(count, blocks[first : first + _TASKS_AT_ONCE]):
             for slabs, part in zip((values, columns, lengths), counted, strict=True):

@@ -11,7 +11,7 @@ from antmap.vectors.neighbours import averaging_graph, nearest, row_shares
 from antmap.vectors.products import sparse_times
 from antmap.vectors.weights import without_empty_columns
 
-_SCENT_DIMENSIONS = 63  # with the field's count of pages, 64 fill whole vector registers
+SCENT_DIMENSIONS = 63  # with the field's count of pages, 64 fill whole vector registers
 _LINK_WEIGHT = 0.7  # of all of a page's links together, where its neighbours have 1
 _LINKS_AT_ONCE = 1 << 14  # bounds the copies of their vectors
 
@@ -46,7 +46,7 @@ def build_space(rows: Sparse, vectors: Floats, links: tuple[Ints, Ints] | None =
     if links and len(links[0]):
         graph = _with_links(graph, vectors, cosines[:, -1], *links)
     # Averaging once is enough to find the components, on which the second time costs far less.
-    scents = sparse_times(graph, principal_components(sparse_times(graph, vectors), _SCENT_DIMENSIONS))
+    scents = sparse_times(graph, principal_components(sparse_times(graph, vectors), SCENT_DIMENSIONS))
     scents -= scents.mean(axis=0)
     return Space(rows, vectors, neighbours, graph, unit_rows(scents))
 
