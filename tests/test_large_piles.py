@@ -60,7 +60,11 @@ def test_approximate_neighbours_are_nearly_all_the_true_ones(monkeypatch):
         {"vectors.lsi._MOST_ROWS": 200, "vectors.lsi._LEAST_ENTRIES": 0, "vectors.neighbours._MOST_EXACT": 200},
         {"pipeline.subjects._MOST_VOTERS": 200, "partition.vote._FULL_VOTE": 100},
         FITTED_ON_A_SAMPLE,
-        {"vectors.weights._MOST_ENTRIES": 1000, "text.terms._MOST_TOKENS_KEPT": 1000},
+        {
+            "vectors.weights._MOST_ENTRIES": 1000,
+            "common.spooled_array._BYTES_IN_MEMORY": 1000,
+            "text.words._TOKENS_A_RUN": 99,
+        },
         {
             "records.texts._BYTES_IN_MEMORY": 1000,
             "store.parts._PART_BYTES": 1000,

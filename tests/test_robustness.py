@@ -105,8 +105,12 @@ def test_damaged_files_give_clear_errors_only(tmp_path, name, capfd):
         ledger = Ledger(open_sources([tmp_path / name]))
         with contextlib.suppress(antmap.AntmapError), warnings.catch_warnings():
             warnings.simplefilter("error")
-            summaries = digest(list(ledger.documents())).summaries
-            outcomes.add(repr((summaries, ledger.skipped)).encode("utf-8"))
+            found = digest(list(ledger.documents()))
+            outcomes.add(
+                repr(
+                    ([column.tolist() for column in vars(found.summaries).values()], found.leads, ledger.skipped)
+                ).encode("utf-8")
+            )
     assert len(outcomes) > 1
     assert capfd.readouterr() == ("", "")
 

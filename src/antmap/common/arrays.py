@@ -28,6 +28,20 @@ def factorise(strings: Iterable[str]) -> tuple[list[str], Ints]:
     return distinct, np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed))
 
 
+def factorise_distinct(strings: Objects) -> tuple[list[str], Ints]:
+    """As `factorise`, in half the time and memory where few strings repeat."""
+    # An order by the first letters leaves Python's sort little to do.
+    letters = np.minimum(strings.astype("U8").view(np.uint32), 255).astype(np.uint8)
+    rough = np.argsort(letters.view(">u8").astype(np.uint64))
+    listed = strings[rough].tolist()
+    order = rough[sorted(range(len(listed)), key=listed.__getitem__)]
+    ranked = strings[order]
+    is_first = np.append(True, ranked[1:] != ranked[:-1])
+    numbers = np.empty(len(strings), np.int64)
+    numbers[order] = np.cumsum(is_first) - 1
+    return ranked[is_first].tolist(), numbers
+
+
 def offsets(lengths: Ints) -> Ints:
     """Where each run starts when runs of these lengths lie end to end, then where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

@@ -1,7 +1,8 @@
 """The records that sources give and that reading turns into pages."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Literal, TypeAlias
 
 Format: TypeAlias = Literal["html", "text", "markdown", "pdf", "revisit"]
@@ -56,6 +57,13 @@ class Document:
     is_numbered: bool = False  # it came without an id, and has the number of its row
     token: str = ""  # a hash of what was dropped from its URL and may have chosen the page
     raw_url: str = ""  # a hash of its URL, if anything was dropped from that
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """By default, slots take longer to send to a worker than a short text takes to read."""
+        return Document, _document_fields(self)
+
+
+_document_fields = attrgetter(*(field.name for field in fields(Document)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,7 +61,7 @@ def add_pile(
         )
     predictor = Predictor(old)
     read = predictor.read(pile, vectors is not None, jobs, progress, for_adding=True)
-    if not read.pages:
+    if not len(read):
         raise no_pages(read.ledger)
     new = predictor.label(read, vectors, progress, for_adding=True)
     old = predictor.state

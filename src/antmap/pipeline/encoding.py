@@ -64,9 +64,7 @@ def own_vectors(corpus: Corpus, vectors: Floats) -> Floats:
 
 def _texts(corpus: Corpus, pages: Ints) -> list[str]:
     texts = []
-    for page in pages.tolist():
-        title = corpus.pages.title[page]
-        opening = corpus.openings[page]
+    for title, opening in zip(corpus.pages.title[pages], corpus.openings.of(pages), strict=True):
         texts.append(opening if opening.startswith(title) else f"{title}. {opening}")
     return texts
 
@@ -136,7 +134,7 @@ def with_encoded(
     is_mixed = len(main_languages(languages)) > 1
     is_english = (languages == "en").mean() >= _ENGLISH_PILE and not is_mixed
     encoder = settings.model or (ENGLISH_MODEL if is_english else MULTILINGUAL_MODEL)
-    is_short = has_short_pages(corpus.index.counts[originals])
+    is_short = has_short_pages(corpus.index.counts, originals)
     is_declined = settings.embed is False or os.environ.get(DECLINING_VARIABLE, "0") not in ("", "0")
     is_needed = (is_mixed or is_short) and len(originals) >= _FEWEST_UNASKED and not settings.paper
     if not settings.embed and (is_declined or not is_needed):

@@ -49,7 +49,7 @@ class Labeller:
             position: Label(predictions[position], skip.source, "", skip.date)
             for position, skip in read.ledger.skipped.items()
         }
-        for page in read.pages:
+        for page in read.as_read:
             document = page.document
             prediction = predictions[page.position]
             is_one_of_several = self._has_several_sources or document.source != read.ledger.sources[page.origin].name

@@ -107,13 +107,13 @@ class Predictor:
         """A prediction for each input, in order."""
         skipped = read.ledger.skipped.items()
         found = {position: Prediction(skip.id, SKIPPED, "", None, 0.0, [], skip.reason) for position, skip in skipped}
-        if read.pages:
+        if len(read):
             labelled = self.label(read, vectors, progress, for_adding=False)
             pages = labelled.pages
             flags = pages.flags.tolist()
             flags_copies = not self.state.settings.paper  # in the paper's method every page counts
             for page in np.flatnonzero((labelled.copy_of != NO_MATCH) & ~pages.is_listing & flags_copies).tolist():
-                is_exact = self._is_exact_copy(labelled, page, read.pages[page].document.is_numbered)
+                is_exact = self._is_exact_copy(labelled, page, read.page(page).document.is_numbered)
                 flags[page] = with_copy_flag(flags[page], is_exact)
             names = ("id", "topic", "topic_name", "subtopic", "confidence")
             columns = (pages.values(name, self.state.topics) for name in names)
@@ -140,7 +140,7 @@ class Predictor:
 
         matches = self._matcher.match(corpus, adopted.numbers)
         if not for_adding:  # a source without a name is known by all of its pages, and so by the batch
-            matches[[not read.ledger.sources[page.origin].key for page in read.pages]] = NO_MATCH
+            matches[read.each(lambda page: not read.ledger.sources[page.origin].key, bool)] = NO_MATCH
         is_same = (matches != NO_MATCH) & (state.index.fingerprints[matches] == corpus.index.fingerprints)
         found = self._copies.find(corpus.index, excluded=matches)
         copy_of = np.where(is_same, matches, found)

@@ -35,9 +35,9 @@ def read_pile(pile: Pile, settings: Settings, jobs: int | None, progress: Progre
         keep_text=settings.keep_text,
         limit=(PAPER_PAGE_LIMIT, _TOO_MANY) if settings.paper else None,
     )
-    if not read.pages:
+    if not len(read):
         raise no_pages(read.ledger)
-    check_number_of_topics(settings.topics, len(read.pages))
+    check_number_of_topics(settings.topics, len(read))
     load_kernels(progress)
     return read
 
@@ -95,4 +95,4 @@ def start_state(
         topics_ever=0,
         origin=None,
     )
-    return state, corpus.terms.shortened()
+    return state, corpus.terms

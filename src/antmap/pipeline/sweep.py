@@ -90,8 +90,8 @@ def sweep(
 ) -> Experiment:
     """Labels give the number of topics, as in the paper, and otherwise only judge the outcome."""
     read = read_pile(pile, Settings(paper=paper, keep_text=False), pile.jobs, progress)
-    ids = [page.document.id for page in read.pages]
-    matched = match_labels(ids, [page.document.source for page in read.pages], labels, by_folder)
+    ids = read.column("document.id").tolist()
+    matched = match_labels(ids, read.column("document.source").tolist(), labels, by_folder)
     paper = replace(paper, dimensions=paper.dimensions if paper.dimensions in dimensions else dimensions[0])
     with threads(pile.jobs):
         bench = _Bench(read, matched.labels, seeds)

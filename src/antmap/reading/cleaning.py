@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antmap.common import urls
-from antmap.common.arrays import Bools, Ints
+from antmap.common.arrays import Bools, Ints, objects
 from antmap.reading.gather import Gathered
 from antmap.reading.rules import ReadingRules
 from antmap.text.language_codes import split_language
@@ -63,18 +63,15 @@ def clean(
 
 def _hosts(read: Gathered) -> list[str]:
     """Pages whose host is not known are one site, since a template may span the files of several sources."""
-    hosts = []
-    for page, summary in zip(read.pages, read.summaries, strict=True):
-        url = page.document.url or summary.claimed_url or mirrored_url(page.document)
-        hosts.append(urls.host(url) if url else "")
-    return hosts
+    page_urls = np.where(read.urls != "", read.urls, read.each(lambda page: mirrored_url(page.document)))
+    return [urls.host(url) if url else "" for url in page_urls]
 
 
 def _with_languages(read: Gathered, hosts: list[str], languages: Collection[str]) -> list[str]:
     """Each translation of a site is a site. Else what they all leave untranslated would pass for a template."""
     sites = []
-    for page, host in zip(read.pages, hosts, strict=True):
-        address = page.own_id if page.document.is_file else page.document.url
+    addresses = read.each(lambda page: page.own_id if page.document.is_file else page.document.url)
+    for address, host in zip(addresses, hosts, strict=True):
         code = split_language(address, languages)[1] if address else ""
         sites.append(f"{host}/{code}" if code else host)
     return sites
@@ -89,7 +86,7 @@ def _with_new_sites(
     if is_of_new_site.any():
         templates = templates.joined(learn_templates(read.words, keys, sites, is_of_new_site)[0])
     # A new folder of saved pages names no host. It may be a new site, or more of a known one.
-    is_saved = [not site and page.document.format == "html" for page, site in zip(read.pages, sites, strict=True)]
+    is_saved = (objects(sites) == "") & (read.column("document.format") == "html")
     may_be_new = is_original & is_of_new_source & is_saved
     if may_be_new.any():
         templates = templates.joined(learn_templates(read.words, keys, sites, may_be_new)[0].unmistakable())

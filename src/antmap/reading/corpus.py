@@ -1,5 +1,6 @@
 """The finish step of reading: templates, languages, terms and copies."""
 
+import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from antmap.reading.cleaning import clean, no_cleaning
 from antmap.reading.dead_links import find_dead_links
 from antmap.reading.gather import Gathered
 from antmap.reading.ledger import Ledger
-from antmap.reading.prose import excerpt, find_openings, spool_without_templates
+from antmap.reading.prose import Openings, spool_without_templates
 from antmap.reading.rules import ReadingRules, installed_versions
 from antmap.records.dead_links import DeadLinks
 from antmap.records.index import NO_IDENTITY, Index
@@ -21,9 +22,9 @@ from antmap.records.sources import SourceRecord
 from antmap.records.texts import Spool
 from antmap.text.copies import find_originals, first_with_same, sketch_pages
 from antmap.text.forms import Form
-from antmap.text.language import Languages, choose_language, vote_languages
+from antmap.text.language import Languages, choose_languages, vote_languages
 from antmap.text.links import without_outside_anchors
-from antmap.text.plain_words import find_plain_words
+from antmap.text.plain_words import count_uses, find_plain_words
 from antmap.text.stems import term_rules
 from antmap.text.terms import Terms, count_terms, find_terms
 from antmap.text.words import Words
@@ -40,7 +41,7 @@ class Corpus:
     index: Index
     dead_links: DeadLinks
     terms: Terms  # the running text, without templates
-    openings: list[str]  # the start of each page's own prose
+    openings: Openings
     spool: Spool
     text_numbers: Ints  # where in the spool each page's text is
     sources: list[SourceRecord]
@@ -64,18 +65,19 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
     Copies are looked for only in the first case. For the paper's method every page and every block counts.
     """
     is_plain = settings.paper is not None
-    count = len(read.pages)
+    count = len(read)
+    origins = read.column("origin", np.int64)
     word_hashes = quick_hashes(map(str.lower, read.words.spellings))
-    fingerprints = np.frombuffer(b"".join(summary.fingerprint[:8] for summary in read.summaries), np.int64)
+    fingerprints = np.ascontiguousarray(read.summaries.fingerprint[:, :8]).view(np.int64).ravel()
     source_keys = read.source_keys()
     page_languages, languages = _languages(read, settings, earlier)
 
-    text_numbers = np.array([page.body for page in read.pages])
+    text_numbers = read.bodies
     cleaning = no_cleaning(read)
     if not is_plain:
         is_original = first_with_same(fingerprints) == np.arange(count)
         is_new = np.array([not earlier or key not in earlier.source_keys for key in source_keys])
-        is_of_new_source = is_new[[page.origin for page in read.pages]]
+        is_of_new_source = is_new[origins]
         cleaning = clean(
             read, word_hashes, is_original, languages.found, earlier.rules if earlier else None, is_of_new_source
         )
@@ -107,7 +109,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
     index = Index(
         vocabulary=terms.vocabulary,
         spellings=terms.usual_spellings(),
-        is_plain_word=find_plain_words(terms, _code_blocks(read), read.quoted_code),
+        is_plain_word=find_plain_words(terms, count_uses(words, _code_blocks(read)), read.quoted_code),
         counts=count_terms(terms, is_plain=is_plain),
         links=without_outside_anchors(read.links, linkable),
         structure=replace(read.structure, listed=without_outside_anchors(read.structure.listed, linkable)),
@@ -117,12 +119,12 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         copies=copies,
         originals=copies,
         identities=_identities(read, source_keys),
-        sources=np.array([page.origin for page in read.pages]),
+        sources=origins,
         vectors=np.zeros((count, 0), np.int8),
         encoded=None,
         is_fitted=np.zeros(count, bool),
     )
-    openings = find_openings(read, words, cleaning.is_template)
+    openings = Openings(read, words, cleaning.is_template)
     sources = zip(read.ledger.sources, source_keys, strict=True)
     pages = _pages(read, words, page_languages, openings, settings.keep_text)
     pages = pages.replace(title=_titles(read, cleaning.is_site_wide))
@@ -143,12 +145,17 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
 
 
 def _identities(read: Gathered, source_keys: list[str]) -> Ints:
-    hashes = unique_hashes(f"{source_keys[page.origin]}/{page.own_path}{page.document.token}" for page in read.pages)
-    return np.where([page.document.is_numbered for page in read.pages], NO_IDENTITY, hashes)
+    ledger = read.ledger
+    hashes = unique_hashes(
+        f"{source_keys[page.origin]}/{ledger.own_path(page.origin, page.document.source, page.own_id)}"
+        + page.document.token
+        for page in read.as_read
+    )
+    return np.where(read.column("document.is_numbered", bool), NO_IDENTITY, hashes[read.order])
 
 
 def _kinds(read: Gathered, addresses: Ints, earlier: Earlier | None, reprinting_pages: Ints) -> Objects:
-    forms = np.array([summary.form for summary in read.summaries])
+    forms = read.summaries.form
     is_listing = forms == Form.LISTING
     is_listing[reprinting_pages] = True
     if len(lists := np.flatnonzero(forms == Form.LIST)):
@@ -156,61 +163,61 @@ def _kinds(read: Gathered, addresses: Ints, earlier: Earlier | None, reprinting_
         targets = listed.find(np.vstack([addresses, earlier.addresses()]) if earlier else addresses)
         pairs = np.unique(np.column_stack([listed.origins, targets])[targets >= 0], axis=0)
         found = np.bincount(pairs[:, 0], pairs[:, 1] != lists[pairs[:, 0]], len(lists))
-        internal = np.array([read.summaries[page].internal_links for page in lists.tolist()])
+        internal = read.summaries.internal_links[lists]
         is_listing[lists] |= found >= np.maximum(_LEAST_FOUND_SHARE * internal, 2)
     return objects(LISTING if is_one else CONTENT for is_one in is_listing.tolist())
 
 
 def _code_blocks(read: Gathered) -> Bools:
     is_code = np.zeros(len(read.words.block_lengths), bool)
-    for page, summary in enumerate(read.summaries):
-        if summary.has_source_code and summary.is_code:
-            end = read.words.first_blocks[page + 1]
-            is_code[end - len(summary.is_code) : end] = np.frombuffer(summary.is_code, bool)
+    summaries = read.summaries
+    for page in np.flatnonzero(summaries.has_source_code & (summaries.is_code != b"")).tolist():
+        own = np.frombuffer(summaries.is_code[page], bool)
+        end = read.words.first_blocks[page + 1]
+        is_code[end - len(own) : end] = own
     return is_code
 
 
 def _languages(read: Gathered, settings: Settings, earlier: Earlier | None) -> tuple[list[str], Languages]:
     if settings.language:
-        return [settings.language] * len(read.pages), Languages({}, [settings.language])
-    scripts = [summary.script for summary in read.summaries]
-    samples = [f"{summary.title} {summary.lead[:_SAMPLE_CHARACTERS]}" for summary in read.summaries]
-    guesses = [summary.guess for summary in read.summaries]
-    pile = earlier.rules.languages if earlier else vote_languages(guesses, scripts, samples)
-    return [choose_language(*page, pile) for page in zip(guesses, scripts, samples, strict=True)], pile
+        return [settings.language] * len(read), Languages({}, [settings.language])
+
+    def sample_of(page: int) -> str:
+        return f"{read.summaries.title[page]} {read.lead(page)[:_SAMPLE_CHARACTERS]}"
+
+    evidence = read.summaries.guess.tolist(), read.summaries.script.tolist(), sample_of
+    pile = earlier.rules.languages if earlier else vote_languages(*evidence)
+    return choose_languages(*evidence, pile), pile
 
 
 def _titles(read: Gathered, is_site_wide: Bools) -> Objects:
     """A title that most pages of a site have only names the site, and each page's heading takes its place."""
     words = read.words
-    own_parts = np.bincount(words.block_pages, words.in_title & ~is_site_wide, len(read.pages)).tolist()
-    return objects(
-        summary.title if parts else summary.heading or summary.title
-        for summary, parts in zip(read.summaries, own_parts, strict=True)
-    )
+    summaries = read.summaries
+    has_own_part = np.bincount(words.block_pages, words.in_title & ~is_site_wide, len(read)) > 0
+    return np.where(has_own_part | (summaries.heading == ""), summaries.title, summaries.heading)
 
 
-def _pages(read: Gathered, words: Words, languages: list[str], openings: list[str], has_text: bool) -> Pages:
-    count = len(read.pages)
-    documents = [page.document for page in read.pages]
-    page_urls = [
-        page.document.url or summary.claimed_url for page, summary in zip(read.pages, read.summaries, strict=True)
-    ]
-    sources = [read.ledger.sources[page.origin].name for page in read.pages]
+def _pages(read: Gathered, words: Words, languages: list[str], openings: Openings, has_text: bool) -> Pages:
+    count = len(read)
+    sources = read.ledger.sources
+    sites = read.each(lambda page: sources[page.origin].name)
+    for page in np.flatnonzero(read.urls != "").tolist():
+        sites[page] = sys.intern(urls.site(read.urls[page])) or sites[page]
     return Pages.start(
         count,
         key=np.arange(1, count + 1),
-        id=objects(document.id for document in documents),
-        url=objects(page_urls),
+        id=read.column("document.id"),
+        url=read.urls,
         language=objects(languages),
-        date=objects(document.date for document in documents),
+        date=read.column("document.date"),
         word_count=np.bincount(words.block_pages, words.block_lengths * ~words.in_title, count).astype(np.int64),
-        source=objects(document.source for document in documents),
-        excerpt=objects(map(excerpt, openings)),
-        file=objects(read.ledger.sources[page.origin].file_of(page.document, page.own_id) for page in read.pages),
-        kept=objects(dict(document.kept) for document in documents),
-        position=np.array([page.position for page in read.pages]),
-        site=objects(urls.site(url) or source for url, source in zip(page_urls, sources, strict=True)),
-        published=objects(summary.published for summary in read.summaries),
+        source=read.column("document.source"),
+        excerpt=openings.excerpts(),
+        file=read.each(lambda page: sources[page.origin].file_of(page.document, page.own_id)),
+        kept=read.column("document.kept"),
+        position=read.column("position", np.int64),
+        site=sites,
+        published=read.summaries.published,
         has_text=np.full(count, has_text),
     )

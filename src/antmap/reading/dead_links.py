@@ -27,7 +27,7 @@ def find_dead_links(read: Gathered, addresses: Ints, keys: Ints) -> DeadLinks:
     for link, target in sorted(found.items()):
         page = int(origins[link])
         anchor = urls.without_secrets(" ".join(links.anchor_texts[links.anchors[link]].split()))
-        has_menus = read.pages[page].document.format in ("html", "revisit")
+        has_menus = read.page(page).document.format in ("html", "revisit")
         in_menu = has_menus and links.targets[link] not in read.structure.listed.of(page)
         if (page, target) not in dead or not dead[page, target].anchor:
             dead[page, target] = DeadLink(int(keys[page]), target, anchor, in_menu)
@@ -52,7 +52,9 @@ def _to_missing_files(read: Gathered, addresses: Ints) -> Iterator[tuple[int, st
     is_unknown = read.links.find(addresses) < 0
     sources = read.ledger.sources
     # The pages of an archive, even of one inside a folder, have no file.
-    on_disk = [page.origin if sources[page.origin].file_of(page.document, page.own_id) else -1 for page in read.pages]
+    on_disk = read.each(
+        lambda page: page.origin if sources[page.origin].file_of(page.document, page.own_id) else -1, int
+    )
     origins = np.repeat(on_disk, spelled.counts)
     for number, source in enumerate(sources):
         if source.file or not source.folder:

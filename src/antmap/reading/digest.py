@@ -5,18 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from antmap.common import urls
 from antmap.common.page import Document
 from antmap.parallel import has_cluster, map_cluster, map_processes
+from antmap.reading.summaries import Summaries, Summary
 from antmap.records.links import Links
 from antmap.records.structure import Structure
 from antmap.records.texts import compress
 from antmap.text.content import Body, Content, NoPage, to_body
 from antmap.text.extract import extract
 from antmap.text.forms import Form, is_internal, is_source_code
-from antmap.text.language import NO_GUESS, Guess, guess_language
+from antmap.text.language import guess_language
 from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
 from antmap.text.splitting import PackedText, pack_text
@@ -34,28 +35,10 @@ _SAMPLED_CHARACTERS = 200
 _APOSTROPHES = str.maketrans("'’", ",,")
 
 
-class Summary(NamedTuple):
-    """What is kept of a document beside its words and links."""
-
-    refusal: str  # why it is no page, or ""
-    title: str = ""
-    claimed_url: str = ""
-    fingerprint: bytes = b""  # of its title and text
-    script: str = ""
-    lead: str = ""  # its first blocks of prose, one to a line, from which the excerpt is taken
-    lead_start: int = 0  # the first of those among the blocks of its body
-    is_code: bytes = b""  # for each block of its body, if any is preformatted
-    has_source_code: bool = False  # or a program's output in those blocks, and not its prose
-    heading: str = ""  # what it calls itself, other than in its title
-    published: str = ""
-    guess: Guess = NO_GUESS  # of its language
-    form: Form = Form.PROSE
-    internal_links: int = 0  # in its main content; only counted for a list
-
-
 @dataclass(frozen=True)
 class Digest:
-    summaries: list[Summary]
+    summaries: Summaries
+    leads: list[bytes]  # in UTF-8: the first blocks of prose, one to a line, from which the excerpt is taken
     words: PackedText
     links: Links
     structure: Structure
@@ -88,7 +71,8 @@ def _internal_links(document: Document, content: Content) -> int:
     return sum(is_internal(reference, host) for reference in content.listed)
 
 
-def _summary(document: Document, content: Content) -> Summary:
+def _summary(document: Document, content: Content) -> tuple[Summary, str]:
+    """With the page's lead."""
     blocks = content.blocks
     text = "\n".join(content.blocks)
     prose = (index for index, block in enumerate(blocks) if len(block) >= _PROSE_CHARACTERS)
@@ -101,13 +85,12 @@ def _summary(document: Document, content: Content) -> Summary:
     script = main_script(f"{content.title} {lead}")
     is_long_html = document.format == "html" and len(text) > _LEAD_CHARACTERS
     sample = _spread([block for block in blocks if block not in code_lines]) if is_long_html else lead
-    return Summary(
+    summary = Summary(
         refusal="",
         title=content.title,
         claimed_url=content.url,
         fingerprint=fingerprint,
         script=script,
-        lead=lead,
         lead_start=start,
         is_code=is_code,
         has_source_code=is_source_code(content.code) or 2 * len(content.code) < len(text),
@@ -117,19 +100,24 @@ def _summary(document: Document, content: Content) -> Summary:
         published=content.published,
         guess=guess_language(f"{content.title} {sample}", content.language),
     )
+    return summary, lead
 
 
 def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = False) -> Digest:
     """With `whole`, pages keep all of their visible text, and not only their main content."""
     summaries: list[Summary] = []
+    leads: list[bytes] = []
     contents: list[Content] = []
     for document in documents:
         try:
             content = extract(document, whole=whole)
-            summaries.append(_summary(document, content))
+            summary, lead = _summary(document, content)
         except NoPage as refusal:
             content = Content("", Body())
-            summaries.append(Summary(str(refusal)))
+            summary = Summary(str(refusal))
+            lead = ""
+        summaries.append(summary)
+        leads.append(lead.encode())
         contents.append(content)
     words = pack_text(
         [_all_words(content) if whole else (_title_blocks(content.title), content.blocks) for content in contents]
@@ -137,12 +125,13 @@ def digest(documents: list[Document], *, whole: bool = False, keep_text: bool = 
     links, structure, spelled = gather_links(list(zip(documents, contents, strict=True)))
     texts = compress(content.body.text for content in contents) if keep_text else [b""] * len(contents)
     quoted_code = Counter(chain.from_iterable(content.quoted_code for content in contents))
-    return Digest(summaries, words, links, structure, spelled, quoted_code, texts)
+    return Digest(Summaries.of(summaries), leads, words, links, structure, spelled, quoted_code, texts)
 
 
 def lost_digest(document: Document, reason: str) -> Digest:
     links, structure, spelled = gather_links([(document, Content("", Body()))])
-    return Digest([Summary(reason)], pack_text([([], [])]), links, structure, spelled, Counter(), [b""])
+    summaries = Summaries.of([Summary(reason)])
+    return Digest(summaries, [b""], pack_text([([], [])]), links, structure, spelled, Counter(), [b""])
 
 
 def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -4,20 +4,24 @@ import hashlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, groupby
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from antmap.common.arrays import Ints
+from antmap.common.arrays import Ints, Objects
 from antmap.common.errors import AntmapError, UsageError
 from antmap.common.page import Document, Entry
 from antmap.common.progress import Progress, silent
 from antmap.parallel import has_cluster, map_cluster
-from antmap.reading.digest import Digest, Summary, batched, digest, lost_digest, map_documents
+from antmap.reading.digest import Digest, batched, digest, lost_digest, map_documents
 from antmap.reading.ledger import Admitted, Ledger, without_body
 from antmap.reading.pile import Pile
 from antmap.reading.screening import screened
+from antmap.reading.summaries import Summaries
 from antmap.records.links import Links, join_links
 from antmap.records.structure import Structure, join_structures
 from antmap.records.texts import Spool
@@ -32,29 +36,57 @@ class Gathered:
     """Every page of a pile, sorted by content and then by id."""
 
     ledger: Ledger
-    pages: list[Admitted]
-    summaries: list[Summary]
+    as_read: list[Admitted]
+    order: Ints  # for each page, its place in `as_read`
+    bodies: Ints  # each page's number in the two spools
+    summaries: Summaries
     words: Words
     links: Links
     structure: Structure
     spelled: Links  # see `gather_links`
     quoted_code: Counter[str]
-    spool: Spool  # the text of each document that had a body
+    leads: Spool
+    spool: Spool  # of the texts
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def page(self, row: int) -> Admitted:
+        return self.as_read[int(self.order[row])]
+
+    def each(self, fact: Callable[[Admitted], object], dtype: DTypeLike = object) -> NDArray[Any]:
+        """A fact about every page. They are asked in the order in which they lie in memory, which is far quicker."""
+        return np.fromiter(map(fact, self.as_read), dtype, len(self))[self.order]
+
+    def column(self, name: str, dtype: DTypeLike = object) -> NDArray[Any]:
+        """An attribute of every page, such as "document.url"."""
+        return self.each(attrgetter(name), dtype)
+
+    @cached_property
+    def urls(self) -> Objects:
+        """Each page's URL, or else the one that it claims."""
+        given = self.column("document.url")
+        return np.where(given != "", given, self.summaries.claimed_url)
+
+    def lead(self, row: int) -> str:
+        return self.leads.read(self.bodies[row]).decode()
 
     def addresses(self) -> Ints:
         """(pages, 5): the hashes by which links may know each page. Links use the id that its source gave it."""
-        documents = []
-        for page, summary in zip(self.pages, self.summaries, strict=True):
-            document = page.document if page.document.id == page.own_id else replace(page.document, id=page.own_id)
-            documents.append((document, summary.claimed_url))
-        return page_addresses(documents)
+        places = np.argsort(self.order)
+        documents = (
+            page.document if page.document.id == page.own_id else replace(page.document, id=page.own_id)
+            for page in self.as_read
+        )
+        return page_addresses(zip(documents, self.summaries.claimed_url[places], strict=True))[self.order]
 
     def source_keys(self) -> list[str]:
         """The identity of each source. One that has no path is known by its pages."""
-        hashes = [hashlib.sha256() for _ in self.ledger.sources]
-        for page, summary in zip(self.pages, self.summaries, strict=True):
-            hashes[page.origin].update(summary.fingerprint)
-        return [source.key or held.hexdigest()[:32] for source, held in zip(self.ledger.sources, hashes, strict=True)]
+        origins = self.column("origin", np.int64)
+        return [
+            source.key or hashlib.sha256(self.summaries.fingerprint[origins == origin].tobytes()).hexdigest()[:32]
+            for origin, source in enumerate(self.ledger.sources)
+        ]
 
 
 def gather(
@@ -73,10 +105,12 @@ def gather(
     `limit` is the most pages to take, and the error to raise as soon as there are surely more.
     """
     ledger = Ledger(pile.sources)
-    summaries: list[Summary] = []
+    parts: list[Summaries] = []
+    done = 0
     words = WordsBuilder()
     links = [gather_links([])]
     quoted_code: Counter[str] = Counter()
+    leads = Spool()
     spool = Spool()
     progress("Reading", 0, None)
     work = partial(digest, whole=whole, keep_text=keep_text)
@@ -84,38 +118,56 @@ def gather(
         map_documents, work, jobs=jobs, on_lost=lost_digest, meanwhile=meanwhile, is_repeated=is_repeated
     )
     for part in _digests(ledger, work, digest_all):
-        summaries += part.summaries
+        parts.append(part.summaries)
+        done += len(part.summaries)
         words.add(part.words)
         links.append((part.links, part.structure, part.spelled))
         quoted_code.update(part.quoted_code)
+        leads.extend(part.leads)
         spool.extend(part.texts)
-        progress("Reading", len(summaries), None if progress is silent else ledger.expected_bodies())
-        if limit and len(summaries) > limit[0] and _sure_pages(ledger, summaries) > limit[0]:
+        progress("Reading", done, None if progress is silent else ledger.expected_bodies())
+        if limit and done > limit[0] and _sure_pages(ledger, Summaries.joined(parts)) > limit[0]:
             raise UsageError(limit[1])
-    progress("Reading", len(summaries), len(summaries))
-    if len(summaries) != ledger.bodies:
-        raise AntmapError(f"of {ledger.bodies:,} documents that went to the workers, {len(summaries):,} came back")
-    ledger.finalise(summaries.__getitem__)
+    progress("Reading", done, done)
+    if done != ledger.bodies:
+        raise AntmapError(f"of {ledger.bodies:,} documents that went to the workers, {done:,} came back")
+    summaries = Summaries.joined(parts)
+    parts.clear()
+    ledger.finalise(summaries.refusals(), lambda body: summaries.fingerprint[body].tobytes())
     pile.account = ledger
     ledger.warn()
     if limit and len(ledger.admitted) > limit[0]:
         raise UsageError(limit[1])
 
-    pages = sorted(ledger.admitted, key=lambda page: (summaries[page.body].fingerprint, page.document.id))
+    pages = ledger.admitted
     ledger.admitted = []  # the pile keeps its account, and need not keep these alive
-    bodies = np.array([page.body for page in pages], np.int64)
-    summaries = [summaries[page.body] for page in pages]
+    bodies = np.fromiter(map(attrgetter("body"), pages), np.int64, len(pages))
+    order = _by_content(pages, summaries.fingerprint[bodies])
+    bodies = bodies[order]
     return Gathered(
         ledger=ledger,
-        pages=pages,
-        summaries=summaries,
+        as_read=pages,
+        order=order,
+        bodies=bodies,
+        summaries=summaries.take(bodies),
         words=words.build().take(bodies),
         links=join_links([part for part, _, _ in links]).take(bodies),
         structure=join_structures([part for _, part, _ in links]).take(bodies),
         spelled=join_links([part for _, _, part in links]).take(bodies),
         quoted_code=quoted_code,
+        leads=leads,
         spool=spool,
     )
+
+
+def _by_content(pages: list[Admitted], fingerprints: Ints) -> Ints:
+    """The order by fingerprint, and then by id."""
+    starts = np.ascontiguousarray(fingerprints[:, :8]).view(">u8").ravel().astype(np.uint64)
+    order = np.argsort(starts)
+    is_like_next = np.diff(starts[order]) == 0
+    tied = np.union1d(np.flatnonzero(is_like_next), np.flatnonzero(is_like_next) + 1)
+    order[tied] = sorted(order[tied].tolist(), key=lambda row: (fingerprints[row].tobytes(), pages[row].document.id))
+    return order
 
 
 def _digests(
@@ -160,11 +212,11 @@ def _lost_file(file: RemoteFile, reason: str) -> tuple[list[Entry], list[Digest]
     return list(file.place.failure(reason)), []
 
 
-def _sure_pages(ledger: Ledger, summaries: list[Summary]) -> int:
+def _sure_pages(ledger: Ledger, summaries: Summaries) -> int:
     """How many pages the documents so far make, with all captures of a URL as one."""
     if any(options.since or options.until for options in ledger.options):
         return 0
-    read = (page for page in ledger.admitted if 0 <= page.body < len(summaries) and not summaries[page.body].refusal)
+    read = (page for page in ledger.admitted if 0 <= page.body < len(summaries) and not summaries.refusal[page.body])
     return len({page.document.url if page.document.is_capture else page.position for page in read})
 
 

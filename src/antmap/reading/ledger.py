@@ -7,20 +7,20 @@ import posixpath
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from antmap.common import urls
 from antmap.common.errors import AntmapWarning, UsageError
 from antmap.common.page import Document, Entry, NonPage, Notice, Skip
 from antmap.common.settings import ReadOptions
-from antmap.reading.digest import Summary
 from antmap.reading.revisits import repeated_captures
 from antmap.reading.screening import screened
 from antmap.reading.search_index import index_entries
 from antmap.sources.source import Source
 
 READ_AND_SKIPPED = 200  # the status of a capture that the server gave, and that is no page
+_NO_CELLS: Mapping[str, str] = {}  # one for all pages
 _URLS_OF_A_SESSION = 3  # two may be one shared document and its print view
 # What browsers call the folder beside a saved page, in their commonest languages.
 _ASSET_FOLDER = re.compile(r"(?:_files|\.files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|_pliki|-filer)/")
@@ -35,7 +35,6 @@ class Admitted:
     body: int  # which of the documents that were handed out holds its text
     origin: int  # which of the sources gave it
     own_id: str  # as that source gave it
-    own_path: str  # the same, and where the source holds several tables or archives, in which
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +43,7 @@ class Refusal:
 
     skip: Skip
     origin: int
-    own_path: str
+    own_path: str  # see `Ledger.own_path`
     url: str
 
 
@@ -89,16 +88,21 @@ class Ledger:
             if isinstance(entry, Notice):
                 self.notices.append(entry)
                 continue
-            path = f"{entry.source.removeprefix(self.sources[origin].name)}/{entry.id}"
+            position = self.inputs
             self.inputs += 1
             if isinstance(entry, Skip):
-                self.skipped[self.inputs - 1] = entry
+                self.skipped[position] = entry
+                path = self.own_path(origin, entry.source, entry.id)
                 self.refusals.append(Refusal(entry, origin, path, entry.id if urls.is_web(entry.id) else ""))
                 continue
-            self.admitted.append(Admitted(without_body(entry), self.inputs - 1, self.bodies, origin, entry.id, path))
+            self.admitted.append(Admitted(without_body(entry), position, self.bodies, origin, entry.id))
             if entry.format != "revisit":
                 self.bodies += 1
                 yield entry
+
+    def own_path(self, origin: int, source: str, own_id: str) -> str:
+        """An id as its source gave it; and where that holds several tables or archives, in which."""
+        return f"{source.removeprefix(self.sources[origin].name)}/{own_id}"
 
     @property
     def notes(self) -> list[str]:
@@ -121,12 +125,15 @@ class Ledger:
                 warnings.warn(" ".join(notice.text.split()), AntmapWarning, stacklevel=4)
 
     def reject(self, reasons: Iterable[tuple[Admitted, str]]) -> None:
-        for page, reason in reasons:
+        rejected = list(reasons)
+        for page, reason in rejected:
             document = page.document
             status = READ_AND_SKIPPED if document.is_capture else 0
             self.skipped[page.position] = Skip(document.id, reason, document.source, status, date=document.date)
-            self.refusals.append(Refusal(self.skipped[page.position], page.origin, page.own_path, document.url))
-        self.admitted = [page for page in self.admitted if page.position not in self.skipped]
+            path = self.own_path(page.origin, document.source, page.own_id)
+            self.refusals.append(Refusal(self.skipped[page.position], page.origin, path, document.url))
+        if rejected:
+            self.admitted = [page for page in self.admitted if page.position not in self.skipped]
 
     def contested_bodies(self) -> set[int]:
         """Those of the captures among which `finalise` must choose."""
@@ -134,27 +141,22 @@ class Ledger:
         counts = Counter(page.document.url for page in captures)
         return {page.body for page in captures if counts[page.document.url] > 1 and page.document.format != "revisit"}
 
-    def finalise(self, summary_of: Callable[[int], Summary | None]) -> None:
+    def finalise(self, refusals: Mapping[int, str], fingerprint_of: Callable[[int], Hashable]) -> None:
         """Choose among the captures and make the ids unique, once every source has been read.
 
-        `summary_of` gives what extraction made of a body, or None if that is not known.
+        Both arguments go by the numbers of the bodies, and need to know only the `contested_bodies`.
         """
-
-        def text(page: Admitted) -> Hashable:
-            return summary.fingerprint if (summary := summary_of(page.body)) else page.body
-
         self._check_kept_columns()
         self._drop_saved_parts()
         self._drop_search_indexes()
         self.reject(self._resolve_revisits())
         self.reject(self._outside_dates())
         # Before the captures are compared, so that a later bot check does not hide the page.
-        summaries = ((page, summary_of(page.body)) for page in self.admitted)
-        self.reject((page, summary.refusal) for page, summary in summaries if summary and summary.refusal)
+        self.reject((page, refusals[page.body]) for page in self.admitted if page.body in refusals)
         self._clear_session_tokens()
         # URLs that differ only in a token are one page if their texts say so.
         self.reject(self._earlier_captures(lambda page: page.document.raw_url))
-        self.reject(self._earlier_captures(text))
+        self.reject(self._earlier_captures(lambda page: fingerprint_of(page.body)))
         self._make_ids_unique()
 
     def _check_kept_columns(self) -> None:
@@ -221,7 +223,10 @@ class Ledger:
     def _make_ids_unique(self) -> None:
         """Every page of a collision is renamed, so that ids do not depend on the order of the sources."""
         documents = [page.document for page in self.admitted]
-        for same in _collisions(documents):
+        collisions = _collisions(documents)
+        if not collisions:
+            return
+        for same in collisions:
             for document in same:
                 if document.is_capture:
                     document.id = f"{document.id} {document.date}"
@@ -257,7 +262,7 @@ def without_body(document: Document) -> Document:
         url=document.url,
         date=document.date,
         published=document.published,
-        kept=document.kept,
+        kept=document.kept or _NO_CELLS,
         is_file=document.is_file,
         is_capture=document.is_capture,
         payload_digest=document.payload_digest,

@@ -8,8 +8,9 @@ from itertools import chain
 from antmap.common.errors import UsageError
 from antmap.common.page import Document, Page, Skip
 from antmap.common.settings import Choices, Columns, ReadOptions
-from antmap.reading.digest import Summary, digest, lost_digest, map_documents
+from antmap.reading.digest import digest, lost_digest, map_documents
 from antmap.reading.ledger import Admitted, Ledger
+from antmap.reading.summaries import Summaries
 from antmap.sources.given import ObjectSource
 from antmap.sources.source import Source
 from antmap.text.content import NoPage
@@ -73,18 +74,22 @@ class Pile:
     def _documents(self, bodies: Collection[int]) -> Iterator[Document]:
         return (document for body, document in enumerate(Ledger(self.sources).documents()) if body in bodies)
 
-    def _summaries(self, bodies: set[int]) -> dict[int, Summary]:
-        if not bodies:
-            return {}
-        digests = map_documents(digest, self._documents(bodies), jobs=self.jobs, on_lost=lost_digest)
-        return dict(zip(sorted(bodies), (summary for part in digests for summary in part.summaries), strict=False))
+    def _finalise(self, ledger: Ledger) -> None:
+        """Only the captures that compete with others are parsed for that."""
+        bodies = sorted(ledger.contested_bodies())
+        documents = self._documents(set(bodies)) if bodies else []
+        digests = map_documents(digest, documents, jobs=self.jobs, on_lost=lost_digest)
+        summaries = Summaries.joined([part.summaries for part in digests])
+        refusals = {bodies[row]: reason for row, reason in summaries.refusals().items()}
+        fingerprints = dict(zip(bodies, map(bytes, summaries.fingerprint), strict=False))
+        ledger.finalise(refusals, lambda body: fingerprints.get(body, body))
 
     def __iter__(self) -> Iterator[Page]:
         # A first pass, which parses no page, decides the ids and the captures that count.
         ledger = Ledger(self.sources)
         for _ in ledger.documents():
             pass
-        ledger.finalise(self._summaries(ledger.contested_bodies()).get)
+        self._finalise(ledger)
         ledger.warn()
         users: dict[int, list[Admitted]] = {}
         for page in ledger.admitted:
@@ -97,7 +102,8 @@ class Pile:
                 if isinstance(found, str):
                     refusals.append((page, found))
                 else:
-                    yield replace(found, id=known.id, url=known.url or found.url, date=known.date, kept=known.kept)
+                    url = known.url or found.url
+                    yield replace(found, id=known.id, url=url, date=known.date, kept=dict(known.kept))
         ledger.reject(refusals)
         self._accounts[:] = [ledger]
 

@@ -1,14 +1,15 @@
 """Each page's own prose, once its templates are known: its opening, its excerpt and its whole text."""
 
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
+from typing import cast
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Ints, spans
+from antmap.common.arrays import Bools, Ints, Objects, in_batches, spans
 from antmap.parallel import map_blocks
 from antmap.reading.gather import Gathered
-from antmap.records.texts import compress, decompress
+from antmap.records import texts
 from antmap.text.content import without_blocks
 from antmap.text.words import Words
 
@@ -26,26 +27,57 @@ def excerpt(opening: str) -> str:
     return opening[: cut if cut > 0 else _EXCERPT_CHARACTERS - 1] + "…"
 
 
+def _pages_with_templates(words: Words, is_template: Bools) -> Bools:
+    """Whether each page has one in its body."""
+    return np.bincount(words.block_pages[is_template & ~words.in_title], minlength=len(words.page_lengths)) > 0
+
+
+def _bodies(words: Words) -> tuple[Ints, Ints]:
+    """For each page, the first block of its body and the end of that."""
+    title_blocks = np.bincount(words.block_pages[words.in_title], minlength=len(words.page_lengths))
+    return words.first_blocks[:-1] + title_blocks, words.first_blocks[1:]
+
+
 def _bodies_with_templates(words: Words, is_template: Bools) -> list[tuple[int, slice]]:
     """The pages that have a template in their body, each with the blocks of that body."""
-    title_blocks = np.bincount(words.block_pages[words.in_title], minlength=len(words.page_lengths))
-    pages = np.unique(words.block_pages[is_template & ~words.in_title])
-    starts = (words.first_blocks[pages] + title_blocks[pages]).tolist()
-    return list(zip(pages.tolist(), map(slice, starts, words.first_blocks[pages + 1].tolist()), strict=True))
+    pages = np.flatnonzero(_pages_with_templates(words, is_template))
+    starts, ends = (blocks[pages].tolist() for blocks in _bodies(words))
+    return list(zip(pages.tolist(), map(slice, starts, ends), strict=True))
 
 
-def find_openings(read: Gathered, words: Words, is_template: Bools) -> list[str]:
-    """The start of each page's prose. `words` are those that are left without the templates."""
-    openings = [summary.lead.replace("\n", " ") for summary in read.summaries]
-    for page, body in _bodies_with_templates(words, is_template):
-        summary = read.summaries[page]
-        blocks = slice(body.start + summary.lead_start, body.stop)
-        lines = zip(summary.lead.split("\n"), is_template[blocks].tolist(), strict=False)
-        text = " ".join(line for line, is_dropped in lines if not is_dropped)
-        if len(text) < _LEAST_OWN_SHARE * len(summary.lead):
-            text = words.text(spans(words.block_starts[blocks], words.block_lengths[blocks])[:_OPENING_WORDS]) or text
-        openings[page] = text
-    return openings
+class Openings:
+    """The start of each page's prose, read from the spool when it is asked for."""
+
+    def __init__(self, read: Gathered, words: Words, is_template: Bools) -> None:
+        """`words` are those that are left without the templates."""
+        self._leads = read.leads
+        self._numbers = read.bodies
+        self._words = words
+        self._is_template = is_template
+        self._has_template = _pages_with_templates(words, is_template)
+        starts, self._ends = _bodies(words)
+        self._starts = starts + read.summaries.lead_start
+
+    def of(self, pages: Ints) -> list[str]:
+        leads = list(map(bytes.decode, self._leads.read_many(self._numbers[pages])))
+        for place in np.flatnonzero(self._has_template[pages]).tolist():
+            leads[place] = self._without_templates(leads[place], pages[place])
+        return [lead.replace("\n", " ") for lead in leads]
+
+    def _without_templates(self, lead: str, page: int) -> str:
+        words = self._words
+        blocks = slice(self._starts[page], self._ends[page])
+        text = " ".join(compress(lead.split("\n"), (~self._is_template[blocks]).tolist()))
+        if len(text) >= _LEAST_OWN_SHARE * len(lead):
+            return text
+        return words.text(spans(words.block_starts[blocks], words.block_lengths[blocks])[:_OPENING_WORDS]) or text
+
+    def excerpts(self) -> Objects:
+        """In UTF-8. As Python strings they would take two bytes a letter, for the sake of the dots at the end."""
+        excerpts = np.empty(len(self._numbers), np.dtypes.StringDType())
+        for pages in in_batches(np.argsort(self._numbers), _PAGES_AT_ONCE):
+            excerpts[pages] = list(map(excerpt, self.of(pages)))
+        return cast(Objects, excerpts)
 
 
 def spool_without_templates(read: Gathered, is_template: Bools, is_site_wide: Bools) -> Ints:
@@ -54,17 +86,17 @@ def spool_without_templates(read: Gathered, is_template: Bools, is_site_wide: Bo
     Lines of code repeat across a manual, and say nothing of a page's subject, but no example is whole without them.
     So they stay, unless most of the site has them; and so do lines without a word, such as a closing brace.
     """
-    numbers = np.array([page.body for page in read.pages])
+    numbers = read.bodies.copy()
     is_dropped = is_template & (read.words.block_lengths > 0)
     for page, body in _bodies_with_templates(read.words, is_dropped):
-        if is_code := read.summaries[page].is_code:
+        if is_code := read.summaries.is_code[page]:
             is_dropped[body] &= is_site_wide[body] | ~np.frombuffer(is_code, bool)
     bodies = _bodies_with_templates(read.words, is_dropped)
 
     def cleaned(some: list[tuple[int, slice]], block: slice) -> list[bytes]:
-        texts = decompress(read.spool.read(int(numbers[page])) for page, _ in some[block])
+        whole = texts.decompress(read.spool.read_many(numbers[[page for page, _ in some[block]]]))
         verdicts = (is_dropped[body].tolist() for _, body in some[block])
-        return compress(map(without_blocks, texts, verdicts))
+        return texts.compress(map(without_blocks, whole, verdicts))
 
     for start in range(0, len(bodies), _PAGES_AT_ONCE):
         some = bodies[start : start + _PAGES_AT_ONCE]

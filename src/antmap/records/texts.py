@@ -6,6 +6,7 @@ import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 import zstandard
@@ -48,17 +49,22 @@ class Spool:
             first = len(self._starts) - 1
             self._file.seek(self._starts[-1])
             self._file.write(b"".join(frames))
-            for frame in frames:
-                self._starts.append(self._starts[-1] + len(frame))
+            self._starts.extend(accumulate(map(len, frames), initial=self._starts.pop()))
         return range(first, first + len(frames))
 
     def read(self, number: int) -> bytes:
+        return self.read_many(np.array([number]))[0]
+
+    def read_many(self, numbers: Ints) -> list[bytes]:
+        frames = []
         with self._lock:
-            self._file.seek(self._starts[number])
-            return self._file.read(self._starts[number + 1] - self._starts[number])
+            for number in numbers.tolist():
+                self._file.seek(self._starts[number])
+                frames.append(self._file.read(self._starts[number + 1] - self._starts[number]))
+        return frames
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Spool, (), list(map(self.read, range(len(self._starts) - 1)))
+        return Spool, (), self.read_many(np.arange(len(self._starts) - 1))
 
     def __setstate__(self, frames: list[bytes]) -> None:
         self.extend(frames)

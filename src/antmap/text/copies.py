@@ -15,18 +15,20 @@ _MOST_CUTS = 200  # of one chain; bounds the time, and the pages that are left c
 _EMPTY = 0xFFFFFFFF
 
 
-@kernel("void(i4[::1], i8[::1], i4[::1], i8[::1], u8[::1], u2[:, ::1])")
-def _sketch(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, hashes: Ints, sketches: Ints) -> None:
+@kernel("void(i4[::1], i8[::1], i4[::1], i8[::1], i8[::1], u8[::1], u2[:, ::1])")
+def _sketch(
+    tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, pages: Ints, hashes: Ints, sketches: Ints
+) -> None:
     least = np.empty(_BINS, np.int64)
-    for page in range(len(sketches)):
+    for page in pages:
         for bin_ in range(_BINS):
             least[bin_] = _EMPTY
         seen = 0
         before = np.uint64(0)
         earlier = np.uint64(0)
         for block in range(first_blocks[page], first_blocks[page + 1]):
-            for place in range(starts[block], starts[block] + lengths[block]):
-                word = hashes[tokens[place]]
+            for token in tokens[starts[block] : starts[block] + lengths[block]]:
+                word = hashes[token]
                 run = (word + np.uint64(3) * before + np.uint64(5) * earlier) * np.uint64(0x9E3779B97F4A7C15)
                 bin_ = int(run >> np.uint64(57))
                 least[bin_] = min(least[bin_], np.int64((run >> np.uint64(25)) & np.uint64(_EMPTY - 1)))
@@ -43,13 +45,8 @@ def _sketch(tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, hashe
 
 def sketch_pages(words: Words, word_hashes: Ints) -> Ints:
     """(pages, 128). The share of columns in which two rows agree estimates their likeness; short pages get zeros."""
-    tokens, starts, lengths, first_blocks = words.kernel_parts()
     sketches = np.zeros((len(words.page_lengths), _BINS), np.uint16)
-    map_blocks(
-        lambda rows: _sketch(tokens, starts, lengths, first_blocks[rows.start :], word_hashes, sketches[rows]),
-        len(sketches),
-        4096,
-    )
+    words.for_all_pages(_sketch, word_hashes, sketches)
     return sketches
 
 

@@ -1,9 +1,9 @@
 """Each page's language: what a detector finds in its text, what its markup states, and what is usual in its pile."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import pycld2
@@ -60,7 +60,7 @@ def _is_proof(guess: Guess) -> bool:
     return bool(guess.detected) and (guess.is_sure or guess.detected == guess.stated)
 
 
-def vote_languages(guesses: Sequence[Guess], scripts: Sequence[str], samples: Sequence[str]) -> Languages:
+def vote_languages(guesses: Sequence[Guess], scripts: Sequence[str], sample_of: Callable[[int], str]) -> Languages:
     """From each page's guess, its script and the opening of its text."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     found = set()
@@ -76,8 +76,10 @@ def vote_languages(guesses: Sequence[Guess], scripts: Sequence[str], samples: Se
         if counts.total() > unknown:
             usual[script] = max(sorted(counts), key=counts.__getitem__)
         else:
-            own = [sample for sample, other in zip(samples, scripts, strict=True) if other == script]
-            usual[script] = _language_of_script(script, " ".join(own[:: len(own) // _SAMPLED_PAGES + 1]))
+            own = [page for page, other in enumerate(scripts) if other == script]
+            usual[script] = _language_of_script(
+                script, " ".join(map(sample_of, own[:: len(own) // _SAMPLED_PAGES + 1]))
+            )
     return Languages(usual, sorted(found | set(usual.values())))
 
 
@@ -89,8 +91,15 @@ def _language_of_script(script: str, text: str) -> str:
     return guess.detected if guess.detected and (guess.is_sure or script != LATIN) else "en"
 
 
-def choose_language(guess: Guess, script: str, sample: str, pile: Languages) -> str:
-    """One page's language. It does not depend on the pages that it is read with, once the pile has voted."""
+def choose_languages(
+    guesses: Sequence[Guess], scripts: Sequence[str], sample_of: Callable[[int], str], pile: Languages
+) -> list[str]:
+    """A page's language does not depend on the pages that it is read with, once the pile has voted."""
+    chosen = map(cache(partial(_chosen, pile)), guesses, scripts)
+    return [language or _language_of_script(scripts[page], sample_of(page)) for page, language in enumerate(chosen)]
+
+
+def _chosen(pile: Languages, guess: Guess, script: str) -> str | None:
     usual = pile.usual.get(script)
     detected = guess.detected
     for family in _CONFUSED:
@@ -101,7 +110,7 @@ def choose_language(guess: Guess, script: str, sample: str, pile: Languages) -> 
     # Themes state English unless they are told otherwise, so that counts only where the pile has English.
     if guess.stated and (guess.stated != "en" or "en" in pile.found):
         return guess.stated
-    return usual or _language_of_script(script, sample)
+    return usual
 
 
 def main_languages(page_languages: Iterable[str]) -> list[str]:

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, count
+from itertools import chain, compress, count, starmap
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -18,6 +18,7 @@ from antmap.text.content import Content
 from antmap.text.exact_links import exact_url, stays_in_folder
 from antmap.text.forms import Form
 
+_ADDRESSES_A_PAGE = 5
 _LOCAL = "file://"
 _HOST_FOLDER = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)+[a-z]{2,})(?: \(\d+\))?/")
 
@@ -121,22 +122,22 @@ def _spelled(numbered: Links, addresses: list[str], is_sure: Bools, has_captures
     )
 
 
-def page_addresses(documents: Sequence[tuple[Document, str]]) -> Ints:
+def _addresses(document: Document, claimed_url: str) -> tuple[str, ...]:
+    return (
+        _local_url(document),
+        "" if document.token else document.url,
+        document.url if document.token else claimed_url,  # with a token gone, it may be that of several pages
+        mirrored_url(document),
+        "" if document.is_file or document.is_capture else document.id,
+    )
+
+
+def page_addresses(documents: Iterable[tuple[Document, str]]) -> Ints:
     """For each document and the URL that it claims, all the addresses by which links may know it, the surest first."""
-    listed = [
-        address
-        for document, claimed_url in documents
-        for address in (
-            _local_url(document),
-            "" if document.token else document.url,
-            document.url if document.token else claimed_url,  # with a token gone, it may be that of several pages
-            mirrored_url(document),
-            "" if document.is_file or document.is_capture else document.id,
-        )
-    ]
+    listed = list(chain.from_iterable(starmap(_addresses, documents)))
     hashes = np.full(len(listed), NO_ADDRESS, np.int64)
     hashes[np.fromiter(map(bool, listed), bool)] = address_hashes(list(filter(None, listed)))
-    return hashes.reshape(len(documents), -1)
+    return hashes.reshape(-1, _ADDRESSES_A_PAGE)
 
 
 def without_outside_anchors(links: Links, addresses: Ints) -> Links:

@@ -48,20 +48,23 @@ class Templates:
 NO_TEMPLATES = Templates(np.zeros(0, np.uint64), np.zeros(0, np.int64), np.zeros(0, bool), [])
 
 
-@kernel("void(i4[::1], i8[::1], i4[::1], u8[::1], u8[::1])")
-def _add_hashes(tokens: Ints, starts: Ints, lengths: Ints, hashes: Ints, keys: Ints) -> None:
-    for block in range(len(keys)):
-        for place in range(starts[block], starts[block] + lengths[block]):
-            keys[block] += hashes[tokens[place]]
+@kernel("void(i4[::1], i8[::1], i4[::1], i8[::1], i8[::1], u8[::1], u8[::1])")
+def _add_hashes(
+    tokens: Ints, starts: Ints, lengths: Ints, first_blocks: Ints, pages: Ints, hashes: Ints, keys: Ints
+) -> None:
+    for page in pages:
+        for block in range(first_blocks[page], first_blocks[page + 1]):
+            key = keys[block]
+            for token in tokens[starts[block] : starts[block] + lengths[block]]:
+                key += hashes[token]
+            keys[block] = key
 
 
 def block_hashes(words: Words, word_hashes: Ints) -> Ints:
     """A hash of each block's words. All numbers are one word, as dates in a footer should be."""
     is_number = np.fromiter(map(str.isdigit, words.spellings), bool, len(words.spellings))
     keys: Ints = words.in_title.astype(np.uint64)
-    _add_hashes(
-        words.tokens, words.block_starts, words.block_lengths, np.where(is_number, np.uint64(1), word_hashes), keys
-    )
+    words.for_all_pages(_add_hashes, np.where(is_number, np.uint64(1), word_hashes), keys)
     return keys
 
 
@@ -99,8 +102,7 @@ def learn_templates(words: Words, keys: Ints, sites: Sequence[str], is_counted: 
     repeats &= ~is_reprinted
     if len(listings):
         # A key is blind to the order of words. A page whose paragraphs others put differently prints nothing again.
-        first_words = words.tokens[np.minimum(words.block_starts, len(words.tokens) - 1)]
-        _, first, exact = np.unique(keys + mix(first_words), return_index=True, return_inverse=True)
+        _, first, exact = np.unique(keys + mix(words.first_tokens()), return_index=True, return_inverse=True)
         _, verbatim = find_reprints(*_blocks_on_pages(exact, pages, is_counted), lengths[numbers[first]])
         listings = np.intersect1d(listings, verbatim)
     known_sites = [name for name, size in zip(names, site_sizes.tolist(), strict=True) if size >= _FEWEST_PAGES]

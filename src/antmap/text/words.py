@@ -1,16 +1,20 @@
 """The words of many pages, in order, as numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from antmap.common.arrays import Bools, Ints, offsets, spans
+from antmap.common.spooled_array import SpooledArray
+from antmap.parallel import map_threads
 
 # What lies between a word and the one before it. A phrase spans neither a STOP nor GLUE, which is the
 # punctuation inside an identifier, a formula or an address.
 SPACE, NOTHING, HYPHEN, STOP, GLUE = range(5)
 GAP_TEXT = (" ", "", "-", ", ", ", ")
+_TOKENS_A_RUN = 500_000  # a few milliseconds of work
 
 
 @dataclass(frozen=True)
@@ -21,12 +25,22 @@ class Words:
     """
 
     spellings: list[str]
-    tokens: Ints  # each is an index into spellings
-    gaps: Ints  # for each token
+    spooled_tokens: SpooledArray
+    spooled_gaps: SpooledArray
     block_starts: Ints
     block_lengths: Ints
     in_title: Bools  # for each block
     page_lengths: Ints  # in blocks
+
+    @property
+    def tokens(self) -> Ints:
+        """Each is an index into `spellings`. In a huge pile they are on disk, so go through them by `runs`."""
+        return self.spooled_tokens.view()
+
+    @property
+    def gaps(self) -> Ints:
+        """For each token."""
+        return self.spooled_gaps.view()
 
     @cached_property
     def block_pages(self) -> Ints:
@@ -37,11 +51,19 @@ class Words:
         """Of each page, then where the last page's blocks end."""
         return offsets(self.page_lengths)
 
+    def blocks_of(self, pages: Ints) -> Ints:
+        return spans(self.first_blocks[pages], self.page_lengths[pages])
+
     def take(self, pages: Ints) -> "Words":
         """These pages, in this order."""
-        blocks = spans(self.first_blocks[pages], self.page_lengths[pages])
-        per_block = self.block_starts[blocks], self.block_lengths[blocks], self.in_title[blocks]
-        return Words(self.spellings, self.tokens, self.gaps, *per_block, self.page_lengths[pages])
+        blocks = self.blocks_of(pages)
+        return replace(
+            self,
+            block_starts=self.block_starts[blocks],
+            block_lengths=self.block_lengths[blocks],
+            in_title=self.in_title[blocks],
+            page_lengths=self.page_lengths[pages],
+        )
 
     def emptied(self, blocks: Bools) -> "Words":
         """The same blocks, with the words of some taken out."""
@@ -60,5 +82,25 @@ class Words:
         pairs = zip(self.gaps[places].tolist(), self.tokens[places].tolist(), strict=True)
         return "".join(GAP_TEXT[gap] + self.spellings[token] for gap, token in pairs).lstrip(", -")
 
+    @cached_property
+    def runs(self) -> list[Ints]:
+        """All pages, in groups whose tokens lie together. None is less work than a table of the spellings is."""
+        starts = np.append(self.block_starts, 0)[self.first_blocks[:-1]]
+        order = np.argsort(starts, kind="stable")
+        numbers = starts[order] // max(_TOKENS_A_RUN, len(self.spellings))
+        return np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
+
     def kernel_parts(self) -> tuple[Ints, Ints, Ints, Ints]:
         return self.tokens, self.block_starts, self.block_lengths, self.first_blocks
+
+    def for_all_pages(self, work: Callable[..., None], *arguments: object) -> None:
+        """Call a kernel on every core, with the `kernel_parts`, a run of pages, and more arguments."""
+        map_threads(lambda pages: work(*self.kernel_parts(), pages, *arguments), self.runs)
+
+    def first_tokens(self) -> Ints:
+        """Of each block; -1 for an empty one."""
+        first = np.full(len(self.block_starts), -1)
+        for blocks in map(self.blocks_of, self.runs):
+            filled = blocks[self.block_lengths[blocks] > 0]
+            first[filled] = self.tokens[self.block_starts[filled]]
+        return first
