@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse
+from antmap.common.arrays import Floats, Ints, Sparse
 from antmap.text.stems import TermRules
 from antmap.vectors.bags import Bag, url_words, word_parts
+from antmap.vectors.selection import take_columns
 from antmap.vectors.weights import (
     column_sums,
     document_frequencies,
     first_entries,
     idf,
-    log_weighted,
+    log_counts,
     row_squares,
     smooth_idf,
     subject_weights,
@@ -38,17 +38,24 @@ class Vocabulary:
     names: list[str]
     weights: Floats
 
-    @classmethod
-    def fit(cls, bag: Bag) -> tuple["Vocabulary", Sparse]:
-        """The vocabulary of some pages, and their weighted rows."""
-        return cls.with_weights(bag, subject_weights(bag.counts)[0])
+    def __reduce__(self) -> tuple[object, ...]:
+        return Vocabulary, (self.names, self.weights)  # without the names of the last bag
 
     @classmethod
-    def with_weights(cls, bag: Bag, weights: Floats) -> tuple["Vocabulary", Sparse]:
-        """As `fit`, with a weight for each name of the bag. Those of 0 get no column."""
+    def of(cls, names: Sequence[str], weights: Floats) -> "Vocabulary":
+        """Names whose weight is 0 get no column."""
         used = np.flatnonzero(weights)
-        vocabulary = cls([bag.names[name] for name in used.tolist()], weights[used].astype(np.float32))
-        return vocabulary, log_weighted(bag.counts[:, used], vocabulary.weights)
+        vocabulary = cls([names[name] for name in used.tolist()], weights[used].astype(np.float32))
+        columns = np.full(len(names), _UNSEEN, np.int32)
+        columns[used] = np.arange(len(used))
+        vocabulary._last_lookup[0] = names, columns
+        return vocabulary
+
+    @classmethod
+    def fit(cls, bag: Bag) -> tuple["Vocabulary", Sparse]:
+        """The vocabulary of some pages, and their unit rows."""
+        vocabulary = cls.of(bag.names, subject_weights(bag.counts)[0])
+        return vocabulary, vocabulary.unit_rows(bag)
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -59,31 +66,27 @@ class Vocabulary:
         """The names of the last bag, and the columns found so far. An edit asks about the same names many times."""
         return [([], np.zeros(0, np.int32))]
 
-    def columns_of(self, bag: Bag) -> Ints:
-        """For each name that a bag uses its column here, or _UNSEEN."""
-        names, known = self._last_lookup[0]
-        if names is not bag.names:
-            known = np.full(len(bag.names), _NOT_LOOKED_UP, np.int32)
-            self._last_lookup[0] = bag.names, known
-        is_used = np.zeros(len(bag.names), bool)
-        is_used[bag.counts.indices] = True
-        new = np.flatnonzero(is_used & (known == _NOT_LOOKED_UP)).tolist()
-        known[new] = [self._columns.get(bag.names[name], _UNSEEN) for name in new]
-        return np.where(is_used, known, np.int32(_UNSEEN))
+    def columns_of(self, counts: Sparse, names: Sequence[str]) -> Ints:
+        """For each name that the counts use, its column here or _UNSEEN."""
+        last_names, known = self._last_lookup[0]
+        if last_names is not names:
+            known = np.full(len(names), _NOT_LOOKED_UP, np.int32)
+            self._last_lookup[0] = names, known
+        if known.min(initial=0) == _NOT_LOOKED_UP:
+            is_used = np.zeros(len(names), bool)
+            is_used[counts.indices] = True
+            new = np.flatnonzero(is_used & (known == _NOT_LOOKED_UP)).tolist()
+            known[new] = [self._columns.get(names[name], _UNSEEN) for name in new]
+        return known
 
-    def weigh(self, counts: Sparse, columns: Ints, most: int | None = None) -> Sparse:
-        """Weighted rows of the known features, or of each page's first `most`. `columns` are from `columns_of`."""
-        entry_columns = columns[counts.indices]
-        known = np.flatnonzero(entry_columns >= 0)
-        parts = counts.data[known], entry_columns[known], known.searchsorted(counts.indptr).astype(np.int32)
-        rows = sparse.csr_array(parts, (counts.shape[0], len(self.names)))
-        if most:
-            rows = first_entries(rows, most)
-        rows.sort_indices()  # so that sums run in one order, whatever the other pages are
-        return log_weighted(rows, self.weights)
+    def weigh(self, logs: Sparse, names: Sequence[str]) -> tuple[Sparse, Sparse]:
+        """From `log_counts`: weighted rows of the known features, and the entries that are left."""
+        return take_columns(logs, self.columns_of(logs, names), self.weights)
 
     def unit_rows(self, bag: Bag) -> Sparse:
-        return unit_length(self.weigh(bag.counts, self.columns_of(bag)))
+        rows, _ = self.weigh(log_counts(bag.counts), bag.names)
+        rows.sort_indices()  # so that sums run in one order, whatever the other pages are
+        return unit_length(rows)
 
 
 @dataclass(frozen=True)
@@ -132,33 +135,32 @@ class Features:
         """The features of some pages, and their rows. Without `page_urls`, the words of URLs are left out."""
         pages = terms.counts.shape[0]
         weights, is_common = subject_weights(terms.counts)
-        vocabulary, rows = Vocabulary.with_weights(terms, weights)
-        common, common_rows = Vocabulary.with_weights(terms, is_common * idf(terms.counts))
+        vocabulary = Vocabulary.of(terms.names, weights)
+        common = Vocabulary.of(terms.names, is_common * idf(terms.counts))
+        rows, others = vocabulary.weigh(log_counts(terms.counts), terms.names)
+        common_rows, unseen = common.weigh(others, terms.names)
         direction = column_sums(unit_length(common_rows.copy())) / pages
         unseen_weight = 0.0 if most else float(smooth_idf(pages, 1))
-        unseen_squares = _unseen_squares(terms.counts, (weights == 0) & ~is_common, unseen_weight)
-        familiarity = _familiarity(rows, common_rows, direction, unseen_squares)
+        familiarity = _familiarity(rows, common_rows, direction, unseen * unseen_weight)
         kinds = [(unit_length(rows), 1.0)]
         parts = None
         if with_parts:
             used = np.flatnonzero(document_frequencies(terms.counts) > (pages > _MANY_PAGES))
             parts, rows = Vocabulary.fit(word_parts(terms, used))
-            kinds.append((unit_length(rows), _WORD_PARTS))
+            kinds.append((rows, _WORD_PARTS))
         of_urls = None
         if any(page_urls):
             of_urls, rows = Vocabulary.fit(url_words(page_urls, rules, language))
-            kinds.append((unit_length(rows), _URL_WORDS))
+            kinds.append((rows, _URL_WORDS))
         features = cls(vocabulary, common, direction, parts, of_urls, rules, language, unseen_weight, most)
         return features, WordRows(kinds, familiarity)
 
     def transform(self, terms: Bag, page_urls: Sequence[str]) -> WordRows:
-        columns = self.terms.columns_of(terms)
-        common_columns = self.common.columns_of(terms)
-        rows = self.terms.weigh(terms.counts, columns, self.most_terms)
-        is_unseen = (columns == _UNSEEN) & (common_columns == _UNSEEN)
-        unseen_squares = _unseen_squares(terms.counts, is_unseen, self.unseen_weight)
-        common_rows = self.common.weigh(terms.counts, common_columns)
-        familiarity = _familiarity(rows, common_rows, self.common_direction, unseen_squares)
+        rows, others = self.terms.weigh(log_counts(terms.counts), terms.names)
+        if self.most_terms:
+            rows = first_entries(rows, self.most_terms)
+        common_rows, unseen = self.common.weigh(others, terms.names)
+        familiarity = _familiarity(rows, common_rows, self.common_direction, unseen * self.unseen_weight)
         kinds = [(unit_length(rows), 1.0)]
         if self.parts:
             used = np.flatnonzero(document_frequencies(terms.counts))
@@ -174,7 +176,8 @@ class Features:
         `terms` are all pages, from which the weights are taken; only terms among `wanted` are added.
         """
         weights = subject_weights(terms.counts, keep_common=True)[0]
-        is_unseen = (self.terms.columns_of(terms) == _UNSEEN) & (self.common.columns_of(terms) == _UNSEEN)
+        is_unseen = self.terms.columns_of(terms.counts, terms.names) == _UNSEEN
+        is_unseen &= self.common.columns_of(terms.counts, terms.names) == _UNSEEN
         new = np.intersect1d(np.flatnonzero(is_unseen & (weights > 0)), wanted)
         vocabulary = Vocabulary(
             self.terms.names + [terms.names[term] for term in new.tolist()],
@@ -183,14 +186,7 @@ class Features:
         return replace(self, terms=vocabulary)
 
 
-def _unseen_squares(counts: Sparse, is_unseen: Bools, weight: float) -> Floats:
-    """For each page, the squared length of its weighted unseen terms."""
-    entries = np.flatnonzero(is_unseen[counts.indices])
-    squares = (weight * (1 + np.log(counts.data[entries], dtype=np.float32))) ** 2
-    return np.bincount(counts.indptr.searchsorted(entries, "right") - 1, squares, counts.shape[0]).astype(np.float64)
-
-
-def _familiarity(rows: Sparse, common_rows: Sparse, direction: Floats, unseen_squares: Floats) -> Familiarity:
+def _familiarity(rows: Sparse, common_rows: Sparse, direction: Floats, unseen: Sparse) -> Familiarity:
     known_squares = row_squares(rows)
-    lengths = np.sqrt(np.maximum(known_squares + row_squares(common_rows) + unseen_squares, 1e-12))
+    lengths = np.sqrt(np.maximum(known_squares + row_squares(common_rows) + row_squares(unseen), 1e-12))
     return Familiarity(np.sqrt(known_squares) / lengths, (common_rows @ direction) / lengths)

@@ -29,13 +29,10 @@ class WordBasis:
     def of(cls, basis: Floats, mean: Floats) -> "WordBasis":
         return cls(to_bytes(basis), np.abs(basis).max(axis=1) / np.float32(127), mean)
 
-    def _rows(self, features: Ints | slice) -> Floats:
-        return self.directions[features] * self.scales[features, None]
-
     def transform(self, rows: Sparse) -> Floats:
         """A unit vector for each row of words."""
-        used = np.unique(rows.indices)
-        return unit_rows(sparse_times(rows[:, used], self._rows(used)) - self.mean)
+        scaled = sparse.csr_array((rows.data * self.scales.take(rows.indices), rows.indices, rows.indptr), rows.shape)
+        return unit_rows(sparse_times(scaled, self.directions) - self.mean)
 
     def extended(self, place: int, new_columns: Sparse, topics: int) -> "WordBasis":
         """With new features before the one at `place`, and dimensions of their own after the old ones.
@@ -43,7 +40,7 @@ class WordBasis:
         `new_columns` holds those features for the pages of some new topics.
         """
         new = lsi(new_columns, _DIMENSIONS_A_NEW_TOPIC * topics).basis
-        old = self._rows(slice(None))
+        old = self.directions * self.scales[:, None]
         basis = np.zeros((len(old) + len(new), old.shape[1] + new.shape[1]), np.float32)
         basis[:place, : old.shape[1]] = old[:place]
         basis[place + len(new) :, : old.shape[1]] = old[place:]

@@ -8,8 +8,10 @@ from itertools import compress
 import numpy as np
 
 from antmap.common.arrays import Bools, Floats, Ints, Objects, Sparse, members
+from antmap.common.kernel import kernel
 from antmap.records.index import Index
 from antmap.text.stop_words import FILLER, NAVIGATION, stop_words
+from antmap.vectors.products import csr_parts
 from antmap.vectors.weights import document_frequencies
 
 # A number with its unit, a hash, a variable, or hiragana alone, which is an ending that was split off its word.
@@ -39,20 +41,60 @@ def ranked_terms(
 
     A good term weighs much in the group's pages, is on many of them, and is on few others.
     """
-    everywhere = np.bincount(rows.indices)
+    groups = members(labels)
+    tallies = _tallies(rows, groups)
+    everywhere = np.zeros(rows.shape[1], np.int32)
+    for used, frequencies, _ in tallies:
+        everywhere[used] += frequencies
     ranked: list[tuple[Ints, Floats]] = []
-    for pages in map(members(labels).__getitem__, wanted):
-        own = rows[pages]
-        used, columns, frequencies = np.unique(own.indices, return_inverse=True, return_counts=True)
-        is_shared = frequencies >= min(2, frequencies.max(initial=1))
-        terms = used[is_shared]
-        inside = frequencies[is_shared] / len(pages)
-        outside = (everywhere[terms] - frequencies[is_shared]) / max(len(labels) - len(pages), 1)
-        weight = np.bincount(columns, own.data)[is_shared] / len(pages)
-        scores = weight * inside**0.25 * np.maximum(1 - outside / inside, 0.01) ** 3
-        if is_allowed[terms].any():
-            scores = scores[is_allowed[terms]]
-            terms = terms[is_allowed[terms]]
-        best = np.argsort(-scores, kind="stable")[:count]
+    for label in wanted:
+        size = len(groups[label])
+        used, frequencies, sums = tallies[label]
+        is_kept = frequencies >= min(2, frequencies.max(initial=1))
+        if (is_kept & is_allowed[used]).any():
+            is_kept &= is_allowed[used]
+        terms = used[is_kept]
+        inside = frequencies[is_kept] / size
+        outside = (everywhere[terms] - frequencies[is_kept]) / max(len(labels) - size, 1)
+        scores = sums[is_kept] / size * inside**0.25 * np.maximum(1 - outside / inside, 0.01) ** 3
+        best = np.flatnonzero(scores >= np.sort(scores)[-count:][:1])
+        best = best[np.lexsort((terms[best], -scores[best]))[:count]]
         ranked.append((terms[best], scores[best]))
     return ranked
+
+
+@kernel("i8(i8[::1], i4[::1], f4[::1], i8[::1], i4[::1], i4[::1], i4[::1], f8[::1])")
+def _tally(
+    starts: Ints, columns: Ints, values: Floats, rows: Ints, places: Ints, used: Ints, frequencies: Ints, sums: Floats
+) -> int:
+    """Returns how many terms the rows use. `places` is by term; it comes as zeros, and is left so."""
+    count = 0
+    for row in rows:
+        for entry in range(starts[row], starts[row + 1]):
+            term = columns[entry]
+            if not places[term]:
+                used[count] = term
+                frequencies[count] = 0
+                sums[count] = 0
+                count += 1
+                places[term] = count
+            frequencies[places[term] - 1] += 1
+            sums[places[term] - 1] += values[entry]
+    for term in used[:count]:
+        places[term] = 0
+    return count
+
+
+def _tallies(rows: Sparse, groups: list[Ints]) -> list[tuple[Ints, Ints, Floats]]:
+    """For each group its terms, how many of its rows have each, and the sum of their weights."""
+    parts = csr_parts(rows)
+    places = np.zeros(rows.shape[1], np.int32)
+    room = min(rows.shape[1], rows.nnz)
+    used = np.empty(room, np.int32)
+    frequencies = np.empty(room, np.int32)
+    sums = np.empty(room)
+    tallies: list[tuple[Ints, Ints, Floats]] = []
+    for group in groups:
+        count = _tally(*parts, group, places, used, frequencies, sums)
+        tallies.append((used[:count].copy(), frequencies[:count].copy(), sums[:count].copy()))
+    return tallies

@@ -85,6 +85,7 @@ def _find_gaps(data: Ints, bounds: Ints, gaps: Ints, block_lengths: Ints) -> Non
                 elif byte != _SPACE:
                     gap = max(gap, STOP)
                 if byte == _NEWLINE:
+                    gap = STOP  # the line before may be another page's
                     block_lengths[block] = piece - block_start
                     block_start = piece
                     block += 1

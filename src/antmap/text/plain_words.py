@@ -27,8 +27,9 @@ def _count_uses(
 ) -> None:
     for page in pages:
         for block in range(first_blocks[page], first_blocks[page + 1]):
-            for place in range(starts[block], starts[block] + lengths[block]):
-                is_glued = gaps[place] == GLUE or (place + 1 < len(gaps) and gaps[place + 1] == GLUE)
+            end = starts[block] + lengths[block]
+            for place in range(starts[block], end):
+                is_glued = gaps[place] == GLUE or (place + 1 < end and gaps[place + 1] == GLUE)
                 kind = _PLAIN
                 if is_glued or is_code[block]:
                     kind = _CODE_IN_TITLE if in_title[block] else _CODE

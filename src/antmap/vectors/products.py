@@ -1,5 +1,7 @@
 """Matrix products on every core, in fixed blocks so that the bits do not depend on the number of cores."""
 
+from typing import Any
+
 import numpy as np
 
 from antmap.common.arrays import Floats, Ints, Sparse
@@ -16,22 +18,35 @@ def csr_parts(rows: Sparse) -> tuple[Ints, Ints, Floats]:
     )
 
 
-@kernel("void(i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1])")
-def _add_products(starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats) -> None:
+def _add_products(starts: Ints, columns: Ints, values: Floats, dense: Floats | Ints, out: Floats) -> None:
     for row in range(len(out)):
-        for entry in range(starts[row], starts[row + 1]):
-            value = values[entry]
-            column = columns[entry]
+        entry = starts[row]
+        while entry + 4 <= starts[row + 1]:  # four at a time, so that their waits for memory overlap
+            a, b, c, d = columns[entry], columns[entry + 1], columns[entry + 2], columns[entry + 3]
+            of_a, of_b, of_c, of_d = values[entry], values[entry + 1], values[entry + 2], values[entry + 3]
+            for axis in range(dense.shape[1]):
+                pair = of_a * dense[a, axis] + of_b * dense[b, axis]
+                out[row, axis] += pair + of_c * dense[c, axis] + of_d * dense[d, axis]
+            entry += 4
+        for last in range(entry, starts[row + 1]):
+            value = values[last]
+            column = columns[last]
             for axis in range(dense.shape[1]):
                 out[row, axis] += value * dense[column, axis]
 
 
-def sparse_times(rows: Sparse, dense: Floats) -> Floats:
+_add_float_products = kernel("void(i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1])")(_add_products)
+_add_byte_products = kernel("void(i8[::1], i4[::1], f4[::1], i1[:, ::1], f4[:, ::1])")(_add_products)
+
+
+def sparse_times(rows: Sparse, dense: Floats | Ints) -> Floats:
     """`rows @ dense`, in single precision."""
     starts, columns, values = csr_parts(rows)
-    dense = np.ascontiguousarray(dense, np.float32)
+    is_bytes = dense.dtype == np.int8
+    add = _add_byte_products if is_bytes else _add_float_products
+    table: Any = np.ascontiguousarray(dense, np.int8 if is_bytes else np.float32)
     out = np.zeros((rows.shape[0], dense.shape[1]), np.float32)
-    map_blocks(lambda block: _add_products(starts[block.start :], columns, values, dense, out[block]), len(out), 2048)
+    map_blocks(lambda block: add(starts[block.start :], columns, values, table, out[block]), len(out), 2048)
     return out
 
 

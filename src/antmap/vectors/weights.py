@@ -95,12 +95,18 @@ def subject_weights(counts: Sparse, *, keep_common: bool = False) -> tuple[Float
     return np.where(is_useful, smooth_idf(pages, frequencies) * burstiness, 0), is_common
 
 
-def log_weighted(counts: Sparse, weights: Floats) -> Sparse:
-    """(1 + ln count) x weight."""
+def log_counts(counts: Sparse) -> Sparse:
+    """1 + ln count."""
     values = np.log(counts.data, dtype=np.float32)
     values += 1
-    values *= weights.astype(np.float32, copy=False)[counts.indices]
     return _with_values(counts, values)
+
+
+def log_weighted(counts: Sparse, weights: Floats) -> Sparse:
+    """(1 + ln count) x weight."""
+    rows = log_counts(counts)
+    rows.data *= weights.astype(np.float32, copy=False).take(rows.indices)
+    return rows
 
 
 def subject_rows(counts: Sparse) -> Sparse:
