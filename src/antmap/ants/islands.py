@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antmap.ants.geography import ASPECT, divide, faithfulness, pair_ranks, place_topics
-from antmap.common.arrays import Floats, Ints, members
+from antmap.common.arrays import Floats, Ints, members, row_blocks
 from antmap.common.kernel import kernel
 from antmap.vectors.neighbours import nearest_among
 
@@ -29,6 +29,7 @@ _WEIGHT_STEP = 0.3  # for each unit of area that a territory lacks; more would o
 _GROWTH = 1.02  # of the grid's side, each time that some island lacks room
 _SPARE = 1.1  # times the cells that an island needs; without a choice it would be ragged
 _WARP = 0.022  # of the land's side; more would fold it
+_CELLS_AT_ONCE = 20_000  # their tables stay in the cache
 _CORNER = 0.2  # the share of an island's radius over which its corners are rounded
 
 
@@ -49,7 +50,7 @@ class _Territory:
     def island(self, size: int) -> Island:
         """Its deepest cells that hang together. They may be fewer than `size`."""
         softness = _CORNER * math.sqrt(size / math.pi)
-        shallowness = np.logaddexp.reduce(-self.to_shores / softness, axis=1)
+        shallowness = np.logaddexp.reduce(-self.to_shores / softness, axis=1).astype(np.float64)
         cells = np.ascontiguousarray(self.cells - self.cells.min(axis=0) + 1)
         grid = np.full(cells.max(axis=0) + 2, -1)
         grid[cells[:, 0], cells[:, 1]] = np.arange(len(cells))
@@ -124,16 +125,24 @@ def _survey(centres: Floats, shares: Floats) -> tuple[Floats, Floats]:
     return centres, weights
 
 
-def _territories(side: float, centres: Floats, weights: Floats, seas: Floats) -> list[_Territory]:
-    cells, points = _grid(side)
+def _shores(points: Floats, side: float, centres: Floats, weights: Floats, seas: Floats) -> tuple[Ints, Floats]:
+    """Each point's territory, or their number where it is too near a border; and its `to_shores`."""
     near, powers = _nearest(points, centres, weights, 4)
     owners = near[:, :1]
-    apart = np.linalg.norm(centres[near[:, 1:]] - centres[owners], axis=2)
+    x, y = centres.T
+    apart = np.hypot(x[near[:, 1:]] - x[owners], y[near[:, 1:]] - y[owners])
     to_borders = (powers[:, :1] - powers[:, 1:]) / np.maximum(apart, 1e-9) * side
     to_outline = _inland(points) * side + _STRAIT / 2
-    has_room = to_borders.min(axis=1, initial=np.inf) >= _STRAIT / 2
+    has_room = (to_borders >= _STRAIT / 2).all(axis=1)
     to_shores = np.column_stack([to_borders - seas[owners, near[:, 1:]] * side / 2, to_outline])
-    usable = [own[has_room[own]] for own in members(owners[:, 0], len(centres))]
+    return np.where(has_room, owners[:, 0], len(centres)), to_shores.astype(np.float32)
+
+
+def _territories(side: float, centres: Floats, weights: Floats, seas: Floats) -> list[_Territory]:
+    cells, points = _grid(side)
+    found = (_shores(points[some], side, centres, weights, seas) for some in row_blocks(len(points), _CELLS_AT_ONCE))
+    owners, to_shores = map(np.concatenate, zip(*found, strict=True))
+    usable = members(owners, len(centres))[: len(centres)]
     return [_Territory(cells[own], points[own], to_shores[own]) for own in usable]
 
 

@@ -46,21 +46,22 @@ def _land_pages(island: Island, scents: Floats, pulls: Floats, subtopics: Ints) 
 
 def lay_out_regions(
     scents: Floats,
+    guides: Ints,
     neighbours: Ints,
     topics: Ints,
     subtopics: Ints,
     likeness: Floats,
     random: np.random.Generator,
 ) -> Ints:
-    """The (x, y) of each page. `likeness` has the cosines between the topics."""
+    """The (x, y) of each page. `guides` has its row of the scents, and `likeness` the cosines between topics."""
     groups = members(topics)
     islands = raise_islands(likeness, np.bincount(topics))
     # A page is pulled towards the islands that it smells of.
     centres = np.array([island.cells.mean(axis=0) for island in islands])
-    compass = np.array([scents[pages].mean(axis=0) for pages in groups]).T @ (centres - centres.mean(axis=0))
+    compass = np.array([scents[guides[pages]].mean(axis=0) for pages in groups]).T @ (centres - centres.mean(axis=0))
     cells: Ints = np.empty((len(topics), 2), np.int64)
     for island, pages in zip(islands, groups, strict=True):
-        own = scents[pages]
+        own = scents[guides[pages]]
         cells[pages] = _land_pages(island, own, own @ compass, subtopics[pages])
     cells -= cells.min(axis=0)
     if len(cells) > _MOST_PAGES_SETTLED:
@@ -68,7 +69,7 @@ def lay_out_regions(
     _, regions = np.unique(topics * (subtopics.max() + 2) + subtopics + 1, return_inverse=True)
     sight = math.sqrt(np.bincount(regions).max()) / 4 / (cells.max() + 1)
     schedule = Schedule(epochs=_EPOCHS, first_sight=sight, first_alpha=0.6, last_alpha=0.3)
-    cells = run_colony(scents, neighbours.astype(np.int32), random, schedule, cells, regions)
+    cells = run_colony(scents[guides], neighbours.astype(np.int32), random, schedule, cells, regions)
     return tidy(cells, neighbours, regions, random, _TIDYING_VISITS)
 
 

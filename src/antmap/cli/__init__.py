@@ -56,6 +56,7 @@ def run(arguments: list[str] | None = None, context: str | None = None) -> int:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin as numpy starts
     gc.set_threshold(200_000, 50, 100)  # a run makes many objects and few cycles
+    sys.setswitchinterval(0.0005)  # a thread that comes back from a kernel or a write would wait ten times as long
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

@@ -123,4 +123,5 @@ def lay_out_points(vectors: Floats, seed: int) -> Ints:
     # Many small groups stand in for topics, so that the ants need only order the points within each.
     groups = largest_first(kmeans(space.scents, 200, random, steps=5))
     centres = unit_rows(np.array([space.scents[rows].mean(axis=0) for rows in members(groups)]))
-    return lay_out_regions(space.scents, space.neighbours, groups, groups, centres @ centres.T, random)
+    rows = np.arange(len(groups))
+    return lay_out_regions(space.scents, rows, space.neighbours, groups, groups, centres @ centres.T, random)

@@ -60,12 +60,13 @@ def group(
     joined = join(state, vectoriser, subjects, space.vectors)
     grouping = _numbered(state, subjects, joined, constraints.categories if constraints else [])
     guides = joined.guides
-    neighbours = fitted[space.neighbours[guides]]
+    neighbours: Ints = fitted.astype(np.int32)[space.neighbours][guides]
     has_guide = np.flatnonzero(fitted[guides] != index.originals)
-    neighbours[has_guide] = np.column_stack([fitted[guides[has_guide]], neighbours[has_guide, :-1]])
+    neighbours[has_guide, 1:] = neighbours[has_guide, :-1]
+    neighbours[has_guide, 0] = fitted[guides[has_guide]]
     if len(fitted) < len(shaping):
         neighbours = neighbours_within_subtopics(state, joined, neighbours[:, :SIMILAR_PAGES])
-    lay_out = partial(_lay_out, state, space.scents[guides], neighbours, grouping, film)
+    lay_out = partial(_lay_out, state, space.scents, guides, neighbours, grouping, film)
     del space  # the layout of a huge pile needs the room
     # Naming is mostly Python and the layout mostly kernels, so they do not wait for each other.
     with beside(lay_out) as cells:
@@ -124,13 +125,15 @@ def _likeness(state: State, topics: Ints) -> Floats:
     return likeness
 
 
-def _lay_out(state: State, scents: Floats, neighbours: Ints, grouping: Grouping, film: Film | None) -> Ints:
+def _lay_out(
+    state: State, scents: Floats, guides: Ints, neighbours: Ints, grouping: Grouping, film: Film | None
+) -> Ints:
     if film:  # the colonies that vote see only some of the pages, so one like them sorts all for the film
         ants = np.random.default_rng([state.settings.seed, 0])
-        run_colony(scents, neighbours.astype(np.int32), ants, watch=film.pages.append)
+        run_colony(scents[guides], neighbours.astype(np.int32), ants, watch=film.pages.append)
     random = np.random.default_rng([state.settings.seed, COLONIES])
     _, topics = np.unique(grouping.topics, return_inverse=True)
-    cells = lay_out_regions(scents, neighbours, topics, grouping.subtopics, _likeness(state, topics), random)
+    cells = lay_out_regions(scents, guides, neighbours, topics, grouping.subtopics, _likeness(state, topics), random)
     is_translation = state.pages.translation_of != ""
     if is_translation.any():
         _, leaves = leaves_in(grouping.topics, grouping.subtopics)

@@ -81,7 +81,9 @@ def join(state: State, vectoriser: Vectoriser, subjects: Subjects, fitted_vector
         subtopics[np.concatenate(groups)] = np.concatenate(map_threads(partial(_divide, state, model, vectors), groups))
     subtopics[listings] = subtopics[fitted[guides[listings]]]
     originals = index.originals
-    return Joined(topics[originals], subtopics[originals], vectors[originals], guides[originals], homeless)
+    followers = np.flatnonzero(originals != np.arange(len(originals)))
+    vectors[followers] = vectors[originals[followers]]
+    return Joined(topics[originals], subtopics[originals], vectors, guides[originals], homeless)
 
 
 def _divide(state: State, model: Model, vectors: Ints, pages: Ints) -> Ints:

@@ -3,13 +3,15 @@
 import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from antmap.common import urls
 from antmap.common.arrays import Bools, Ints, Objects, objects, quick_hashes, unique_hashes
 from antmap.common.settings import Settings
-from antmap.reading.cleaning import clean, no_cleaning
+from antmap.parallel import beside
+from antmap.reading.cleaning import Cleaning, clean, no_cleaning
 from antmap.reading.dead_links import find_dead_links
 from antmap.reading.gather import Gathered
 from antmap.reading.ledger import Ledger
@@ -25,7 +27,7 @@ from antmap.text.forms import Form
 from antmap.text.language import Languages, choose_languages, vote_languages
 from antmap.text.links import without_outside_anchors
 from antmap.text.plain_words import count_uses, find_plain_words
-from antmap.text.stems import term_rules
+from antmap.text.stems import TermRules, term_rules
 from antmap.text.terms import Terms, count_terms, find_terms
 from antmap.text.words import Words
 
@@ -85,32 +87,30 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
             text_numbers = spool_without_templates(read, cleaning.is_template, cleaning.is_site_wide)
     words = read.words.emptied(cleaning.is_template)
 
-    stored_stop_words = earlier.rules.stop_words if earlier else {}
-    rules_of_terms = term_rules(settings, stored_stop_words)
-    terms = find_terms(words, page_languages, rules_of_terms)
-    new_languages = sorted(set(page_languages) - stored_stop_words.keys())
-    stop_words = stored_stop_words | {name: sorted(rules_of_terms.stop_words(name)) for name in new_languages}
-    if earlier:
-        rules = replace(earlier.rules, templates=cleaning.templates, stop_words=stop_words)
-    else:
-        rules = ReadingRules(
-            templates=cleaning.templates,
-            widgets=cleaning.widgets,
-            languages=languages,
-            stop_words=stop_words,
-            encoder="",
-            versions=installed_versions(),
-        )
+    rules_of_terms = term_rules(settings, earlier.rules.stop_words if earlier else {})
+    rules = _rules(cleaning, languages, rules_of_terms, set(page_languages), earlier)
 
-    sketches = sketch_pages(words, word_hashes)
-    addresses = read.addresses()
+    # Kernels go through the words on another thread, while this one does what needs Python.
+    with beside(lambda: (sketch_pages(words, word_hashes), count_uses(words, _code_blocks(read)))) as surveyed:
+        terms = find_terms(words, page_languages, rules_of_terms)
+        spellings = terms.usual_spellings()
+        addresses = read.addresses()
+        sketches, uses = surveyed()
+    is_plain_word = find_plain_words(terms, uses, read.quoted_code)
+    del uses
+    openings = Openings(read, words, cleaning.is_template)
+    with beside(partial(count_terms, terms, is_plain=is_plain)) as counted:
+        pages = _pages(read, words, page_languages, openings, settings.keep_text)
+        identities = _identities(read, source_keys)
+        copies = np.arange(count) if is_plain or earlier else find_originals(fingerprints, sketches)
+        counts = counted()
+
     linkable = np.vstack([addresses, earlier.addresses()]) if earlier and earlier.wants_anchors else addresses
-    copies = np.arange(count) if is_plain or earlier else find_originals(fingerprints, sketches)
     index = Index(
         vocabulary=terms.vocabulary,
-        spellings=terms.usual_spellings(),
-        is_plain_word=find_plain_words(terms, count_uses(words, _code_blocks(read)), read.quoted_code),
-        counts=count_terms(terms, is_plain=is_plain),
+        spellings=spellings,
+        is_plain_word=is_plain_word,
+        counts=counts,
         links=without_outside_anchors(read.links, linkable),
         structure=replace(read.structure, listed=without_outside_anchors(read.structure.listed, linkable)),
         addresses=addresses,
@@ -118,15 +118,13 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         sketches=sketches,
         copies=copies,
         originals=copies,
-        identities=_identities(read, source_keys),
+        identities=identities,
         sources=origins,
         vectors=np.zeros((count, 0), np.int8),
         encoded=None,
         is_fitted=np.zeros(count, bool),
     )
-    openings = Openings(read, words, cleaning.is_template)
     sources = zip(read.ledger.sources, source_keys, strict=True)
-    pages = _pages(read, words, page_languages, openings, settings.keep_text)
     pages = pages.replace(title=_titles(read, cleaning.is_site_wide))
     if not is_plain:
         pages = pages.replace(kind=_kinds(read, addresses, earlier, cleaning.reprinting_pages))
@@ -141,6 +139,24 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         sources=[source.record(key) for source, key in sources],
         rules=rules,
         ledger=read.ledger,
+    )
+
+
+def _rules(
+    cleaning: Cleaning, languages: Languages, rules_of_terms: TermRules, used: set[str], earlier: Earlier | None
+) -> ReadingRules:
+    """With the stop words of all the languages that are `used`."""
+    stored = earlier.rules.stop_words if earlier else {}
+    stop_words = stored | {name: sorted(rules_of_terms.stop_words(name)) for name in sorted(used - stored.keys())}
+    if earlier:
+        return replace(earlier.rules, templates=cleaning.templates, stop_words=stop_words)
+    return ReadingRules(
+        templates=cleaning.templates,
+        widgets=cleaning.widgets,
+        languages=languages,
+        stop_words=stop_words,
+        encoder="",
+        versions=installed_versions(),
     )
 
 

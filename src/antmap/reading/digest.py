@@ -17,7 +17,7 @@ from antmap.records.texts import compress
 from antmap.text.content import Body, Content, NoPage, to_body
 from antmap.text.extract import extract
 from antmap.text.forms import Form, is_internal, is_source_code
-from antmap.text.language import guess_language
+from antmap.text.language import guess_from_opening, guess_language
 from antmap.text.links import gather_links
 from antmap.text.scripts import main_script
 from antmap.text.splitting import PackedText, pack_text
@@ -75,8 +75,9 @@ def _summary(document: Document, content: Content) -> tuple[Summary, str]:
     """With the page's lead."""
     blocks = content.blocks
     text = "\n".join(content.blocks)
-    prose = (index for index, block in enumerate(blocks) if len(block) >= _PROSE_CHARACTERS)
-    start = next(prose, 0) if document.format == "html" else 0
+    start = 0
+    if document.format == "html":
+        start = next((index for index, block in enumerate(blocks) if len(block) >= _PROSE_CHARACTERS), 0)
     offset = sum(map(len, blocks[:start])) + start
     lead = text[offset : offset + _LEAD_CHARACTERS]
     fingerprint = hashlib.sha1(f"{content.title}\0{text}".encode(), usedforsecurity=False).digest()
@@ -84,7 +85,11 @@ def _summary(document: Document, content: Content) -> tuple[Summary, str]:
     is_code = bytes(map(code_lines.__contains__, blocks)) if code_lines else b""
     script = main_script(f"{content.title} {lead}")
     is_long_html = document.format == "html" and len(text) > _LEAD_CHARACTERS
-    sample = _spread([block for block in blocks if block not in code_lines]) if is_long_html else lead
+    if is_long_html:
+        sample = _spread([block for block in blocks if block not in code_lines])
+        guess = guess_language(f"{content.title} {sample}", content.language)
+    else:
+        guess = guess_from_opening(f"{content.title} {lead}", content.language)
     summary = Summary(
         refusal="",
         title=content.title,
@@ -98,7 +103,7 @@ def _summary(document: Document, content: Content) -> tuple[Summary, str]:
         internal_links=_internal_links(document, content) if content.form == Form.LIST else 0,
         heading=content.heading,
         published=content.published,
-        guess=guess_language(f"{content.title} {sample}", content.language),
+        guess=guess,
     )
     return summary, lead
 

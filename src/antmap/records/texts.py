@@ -6,15 +6,16 @@ import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 import zstandard
 
-from antmap.common.arrays import Ints
+from antmap.common.arrays import Ints, in_batches
 
 _LEVEL = 1  # higher levels save a few percent on single pages, and take far longer
-_BYTES_IN_MEMORY = 1 << 24  # small piles never touch the disk
+_BYTES_IN_MEMORY = 1 << 25  # small piles never touch the disk
+_READ_AT_ONCE = 250  # texts; even the largest then take little room
 
 
 def compress(texts: Iterable[str]) -> list[bytes]:
@@ -107,5 +108,5 @@ class Texts:
         """Of those of these pages that have one. Where a page has two, the later one counts."""
         for some in reversed(self.unsaved):
             is_wanted = np.isin(some.keys, keys)
-            frames = map(some.spool.read, some.numbers[is_wanted].tolist())
+            frames = chain.from_iterable(map(some.spool.read_many, in_batches(some.numbers[is_wanted], _READ_AT_ONCE)))
             yield from zip(some.keys[is_wanted].tolist(), frames, strict=True)

@@ -49,7 +49,7 @@ def _write_copy(database: sqlite3.Connection, name: str, kind: str, column: NDAr
     if column.dtype != object:
         write_parts(database, f"pages.{name}", _narrowed(column))
         return
-    cells = list(encoded(column.tolist(), kind))
+    cells = encoded(column.tolist(), kind)
     codes = None
     if len(set(cells[:: len(cells) // _SAMPLE + 1])) <= _SAMPLE // 4:
         numbers: dict[str, int] = defaultdict(count().__next__)

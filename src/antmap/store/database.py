@@ -78,8 +78,6 @@ def write_changes(database: sqlite3.Connection, state: State, folder: Path, stor
     """
     sources = [source.stored_in(folder) for source in state.sources]
     changed = state.assigned()
-    if "pages" in changed:
-        write_pages(database, state.pages, state.texts, stored.pages if stored else None)
     write_records(database, "sources", sources)
     for name, value in changed.items():
         if name in _RECORDS:
@@ -90,3 +88,6 @@ def write_changes(database: sqlite3.Connection, state: State, folder: Path, stor
             write_fact(database, name, value)
         elif name == "settings":
             write_fact(database, name, asdict(value))
+    # Last, since rows need Python, and so does the drawing that goes on beside the arrays.
+    if "pages" in changed:
+        write_pages(database, state.pages, state.texts, stored.pages if stored else None)

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from itertools import chain, islice
-from json.encoder import encode_basestring
 from typing import Any, TypeVar
 
 Record = TypeVar("Record")
@@ -19,13 +18,6 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=int)
 
 
-def _cell_to_json(value: list[str] | dict[str, Any]) -> str:
-    """json.dumps would spend most of its time setting itself up for each of these small cells."""
-    if isinstance(value, list):
-        return f"[{','.join(map(encode_basestring, value))}]" if value else "[]"
-    return to_json(value) if value else "{}"
-
-
 def column_types(database: sqlite3.Connection, table: str) -> dict[str, str]:
     return {name: kind for _, name, kind, *_ in database.execute(f"PRAGMA table_info({table})")}
 
@@ -37,10 +29,18 @@ def decoded(cells: Sequence[Any], kind: str) -> Sequence[Any]:
     return list(map(bool, cells)) if kind == BOOLEAN else cells
 
 
-def encoded(values: Iterable[Any], kind: str) -> Iterable[Any]:
+def _json_cells(values: Sequence[Any]) -> list[str]:
+    """Lists of strings are spelled all at once, with newlines to cut at. No string in JSON has one."""
+    if set(map(type, values)) == {list} and set(map(type, chain.from_iterable(values))) <= {str}:
+        text = json.dumps(values, ensure_ascii=False, separators=("\n", ":"), check_circular=False)
+        return text[1:-1].replace("]\n[", "]\r[").replace("\n", ",").split("\r")
+    return ["{}" if value == {} else to_json(value) for value in values]
+
+
+def encoded(values: Sequence[Any], kind: str) -> Sequence[Any]:
     if kind == BOOLEAN:
-        return map(int, values)  # which sqlite3 takes without a search for an adapter
-    return map(_cell_to_json, values) if kind == JSON else values
+        return list(map(int, values))  # which sqlite3 takes without a search for an adapter
+    return _json_cells(values) if kind == JSON else values
 
 
 def insert_rows(database: sqlite3.Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:

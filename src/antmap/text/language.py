@@ -12,12 +12,23 @@ from antmap.text.scripts import LATIN
 
 _SURE_BYTES = 80  # of letters, or a long sentence; on shorter texts the detector errs on 3%
 _SURE_PERCENT = 60  # of a page's text, for a language to be sure
+_GLANCE = 120  # characters; the detector is made for 200 or more
+_CLEAR_BYTES = 180
+_CLEAR_PERCENT = 95
+_UNKNOWN = "un"
 _SHARE_OF_PILE = 0.03  # pages that are too short to be sure prove a language when they are so many
 _FEWEST_PAGES = 3
 _MAIN_SHARE = 0.03
 _MAIN_PAGES = 8  # the least new topic has as many
 _SAMPLED_PAGES = 200  # whose openings are joined where no single page tells its language
-_CODES = {"iw": "he", "jw": "jv", "nn": "no", "nb": "no", "un": "", "xx": ""}  # where they differ from the usual ones
+_CODES = {
+    "iw": "he",
+    "jw": "jv",
+    "nn": "no",
+    "nb": "no",
+    _UNKNOWN: "",
+    "xx": "",
+}  # where they differ from the usual ones
 _CONFUSED = ({"bs", "hr", "sr"}, {"id", "ms"})  # the detector cannot tell these apart
 
 
@@ -47,13 +58,38 @@ def _guess(detected: str, is_sure: bool, stated: str) -> Guess:
     return Guess(_CODES.get(detected, detected), is_sure, _CODES.get(stated, stated))
 
 
-def guess_language(text: str, stated: str = "", *, at_any_price: bool = False) -> Guess:
+class _Detection(NamedTuple):
+    code: str
+    is_reliable: bool
+    letters: int  # in bytes
+    percent: int
+
+
+def _detect(text: str, at_any_price: bool = False) -> _Detection:
     try:
         is_reliable, size, found = pycld2.detect(text, isPlainText=True, bestEffort=at_any_price)
     except pycld2.error:  # it refuses text with a noncharacter, such as U+FFFF
-        return _guess("", False, stated)
-    _, code, percent, _ = found[0]
-    return _guess(code if is_reliable or at_any_price else "", size >= _SURE_BYTES and percent >= _SURE_PERCENT, stated)
+        return _Detection(_UNKNOWN, False, 0, 0)
+    return _Detection(found[0][1], is_reliable, size, found[0][2])
+
+
+def guess_language(text: str, stated: str = "", *, at_any_price: bool = False) -> Guess:
+    code, is_reliable, letters, percent = _detect(text, at_any_price)
+    is_sure = letters >= _SURE_BYTES and percent >= _SURE_PERCENT
+    return _guess(code if is_reliable or at_any_price else "", is_sure, stated)
+
+
+def guess_from_opening(text: str, stated: str) -> Guess:
+    """For a few sentences. Their two ends mostly settle it in half the time, and differently once in 3,000 texts."""
+    if len(text) > 4 * _GLANCE:
+        ends = _detect(f"{text[:_GLANCE]} {text[-_GLANCE:]}")
+        if ends.letters >= _CLEAR_BYTES and ends.is_reliable and ends.percent >= _CLEAR_PERCENT:
+            return _guess(ends.code, True, stated)
+        if ends.letters >= _CLEAR_BYTES and ends.code == _UNKNOWN:  # the detector would go through all of it twice
+            middle = _detect(text[len(text) // 2 - _GLANCE :][: 2 * _GLANCE])
+            if middle.letters >= _CLEAR_BYTES and middle.code == _UNKNOWN:
+                return _guess("", False, stated)
+    return guess_language(text, stated)
 
 
 def _is_proof(guess: Guess) -> bool:
