@@ -25,7 +25,7 @@ def read_labels(pile: Path) -> dict[str, str]:
 def first_words(page: antmap.Page, count: int) -> str:
     text = " ".join(page.text[: 40 * count].split())
     words = split_words([([], [text if text.startswith(page.title) else f"{page.title}. {text}"])])
-    return words.text(np.arange(min(count, len(words.tokens))))
+    return words.text(np.arange(min(count, words.block_lengths.sum())))
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ def content(markup, **fields):
 
 def words(text):
     found = split_words([([], [text])])
-    return [found.spellings[token] for token in found.tokens]
+    return [found.spellings[token] for token in found.tokens.view()]
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_copies_do_not_erase_each_other():
 @given(st.lists(st.text("ab1 -.'’é“中文，３．のก_", max_size=12), max_size=6))
 def test_a_query_has_the_words_that_a_page_would_have(blocks):
     words = split_words([([], blocks)])
-    assert [words.spellings[token].lower() for token in words.tokens] == lowered_words(blocks)
+    assert [words.spellings[token].lower() for token in words.tokens.view()] == lowered_words(blocks)
     assert words.block_lengths.tolist() == [len(lowered_words([block])) for block in blocks]
 
 
@@ -185,4 +185,4 @@ def test_words_keep_their_numbers_as_the_table_of_pieces_grows():
         builder.add(pack_text([([], blocks)]))
     words = builder.build()
     assert len(words.spellings) == 3001
-    assert [words.spellings[token] for token in words.tokens] == " ".join(map(" ".join, batches)).split()
+    assert [words.spellings[token] for token in words.tokens.view()] == " ".join(map(" ".join, batches)).split()

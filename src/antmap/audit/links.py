@@ -22,7 +22,8 @@ def suggest_links(pages: Pages, index: Index, rows: TermRows) -> list[LinkSugges
     edges = index.edges
     if not len(edges.origins):
         return []
-    originals, row_of = np.unique(index.originals, return_inverse=True)
+    originals = index.leaders
+    row_of = index.leader_places
     row_of_id = dict(zip(pages.id, row_of.tolist(), strict=True))
     sites = [urls.site(url) for url in pages.url[originals]]
     linked_sites = {sites[row] for row in np.unique(row_of[edges.origins]).tolist()}

@@ -59,7 +59,7 @@ class Vectoriser:
 
 def shaping_pages(pages: Pages, index: Index, least: int) -> Ints:
     """All but copies, translations and listings; or with the listings, where there would be too few without them."""
-    originals = np.unique(index.originals)
+    originals = index.leaders
     content = originals[~pages.is_listing[originals]]
     return content if len(content) >= max(least, _LEAST_CONTENT * len(originals)) else originals
 
@@ -162,5 +162,5 @@ def with_new_topics(model: Model, pages: Pages, index: Index, founders: Ints, to
 
 def with_terms_of(model: Model, index: Index, pages: Ints) -> Model:
     """A model that can only `transform`, and that also knows the shared terms of these pages."""
-    terms = Bag(index.counts[np.unique(index.originals)], index.vocabulary)
+    terms = Bag(index.counts[index.leaders], index.vocabulary)
     return model.replace(features=model.features.with_terms_of(terms, np.unique(index.counts[pages].indices)))

@@ -17,6 +17,8 @@ from antmap.records.pages import Pages
 from antmap.vectors.bags import Bag
 from antmap.vectors.weights import blend
 
+PAGES_AT_ONCE = 4000  # to transform, on each core; the rows of more would not stay in the cache
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -26,14 +26,14 @@ class Sample:
 
     def __init__(self, terms: Terms, is_plain_word: Bools) -> None:
         pages = np.arange(len(terms.page_languages))
-        places, found, lengths = terms.openings(pages, _TOKENS_A_PAGE)
+        self._tokens, gaps, found, lengths = terms.openings(pages, _TOKENS_A_PAGE)
         margin = _LONGEST_PHRASE + 2  # so that looking past either end finds a stop
         self._spellings = terms.words.spellings
-        self._tokens = terms.words.tokens[places]
         self._terms = np.append(found, [NO_TERM] * margin)
-        self._gaps = np.append(terms.words.gaps[places], [STOP] * margin)
-        is_code = np.flatnonzero(~np.append(is_plain_word, True)[found])  # NO_TERM, which is -1, picks the last
-        self._gaps[is_code] = self._gaps[is_code + 1] = STOP  # no phrase grows into code
+        self._gaps = np.append(gaps, [STOP] * margin)
+        places = np.flatnonzero(found != NO_TERM)
+        code = places[~is_plain_word[found[places]]]
+        self._gaps[code] = self._gaps[code + 1] = STOP  # no phrase grows into code
         self._pages = np.repeat(pages, lengths)
 
     def phrase(self, term: int) -> Phrase | None:

@@ -47,7 +47,7 @@ class SiteNames:
     @cached_property
     def _site_parts(self) -> set[tuple[str, str]]:
         """Each site with the parts of its titles that only name it."""
-        originals = np.unique(self._index.originals)
+        originals = self._index.leaders
         sites = self._pages.site[originals]
         sizes = Counter(sites)
         titles = zip(sites, self._pages.title[originals], strict=True)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from antmap.common.arrays import Floats, Ints
+from antmap.common.memory import release_memory
 from antmap.common.progress import Progress
 from antmap.common.settings import Settings
 from antmap.common.single_file import write_file
@@ -47,6 +48,8 @@ def cluster_pile(
     with threads(jobs):
         state, terms = start_state(read_pile(pile, settings, jobs, progress), settings, progress, vectors)
         state = with_colours(group(state, terms.take, progress, film))
+    del terms
+    release_memory(len(state.pages))
     if animate and film:
         check_animation(animate)
         film.pages.append(state.pages.cells)

@@ -9,6 +9,7 @@ from antmap.ants.colony import run_colony
 from antmap.ants.regions import lay_out_regions
 from antmap.ants.together import bring_together
 from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample
+from antmap.common.memory import release_memory
 from antmap.common.progress import Progress
 from antmap.model.centres import group_sums
 from antmap.model.fitting import Vectoriser, fit_vectoriser, leaves_in, sample_to_fit, shaping_pages
@@ -43,6 +44,7 @@ def group(
 ) -> State:
     """Give every page a topic and a cell, from the index alone. `text_of` gives running text for the names."""
     progress("Weighing words", 0, None)
+    release_memory(len(state.pages))
     state, constraints = constrain(state, categories)
     index = state.index
     settings = state.settings
@@ -67,7 +69,7 @@ def group(
     if len(fitted) < len(shaping):
         neighbours = neighbours_within_subtopics(state, joined, neighbours[:, :SIMILAR_PAGES])
     lay_out = partial(_lay_out, state, space.scents, guides, neighbours, grouping, film)
-    del space  # the layout of a huge pile needs the room
+    release_memory(len(state.pages))
     # Naming is mostly Python and the layout mostly kernels, so they do not wait for each other.
     with beside(lay_out) as cells:
         state = with_topics(state, grouping, vectoriser, AtHand(fitted, vectoriser.rows, neighbours, text_of))

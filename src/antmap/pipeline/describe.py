@@ -9,10 +9,10 @@ import numpy as np
 from antmap.audit.flags import LinkEvidence, Verdicts, flag_copies, inherit, judge
 from antmap.audit.links import suggest_links
 from antmap.audit.orphans import edges_with_redirects, find_orphans
-from antmap.common.arrays import Bools, Floats, Ints, in_batches, objects, unit_rows
+from antmap.common.arrays import Bools, Floats, Ints, distinct, in_batches, objects, unit_rows
 from antmap.model.fitting import leaves_of
 from antmap.model.lessons import with_lessons
-from antmap.model.model import Model, Rows
+from antmap.model.model import PAGES_AT_ONCE, Model, Rows
 from antmap.naming.keywords import is_nameable
 from antmap.naming.names import Namer
 from antmap.naming.reasons import reasons
@@ -29,7 +29,6 @@ from antmap.vectors.neighbours import nearest_others
 from antmap.vectors.term_rows import TermRows
 
 SIMILAR_PAGES = 5  # as many as the map's panel shows
-_PAGES_AT_ONCE = 10_000  # whose weighted rows are in memory, on each core
 
 
 def _none() -> Ints:
@@ -65,7 +64,7 @@ def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> S
     assert state.model is not None
     model = with_lessons(_without_empty_leaves(state.model, state.pages), state.pages, state.index)
     describer = _Describer(state, model, at_hand)
-    pages, fit = describer.judged(np.union1d(changed.new_pages, changed.moved_pages), changed.topics)
+    pages, fit = describer.judged(distinct(np.concatenate([changed.new_pages, changed.moved_pages])), changed.topics)
     pages = flag_copies(pages, state.index, changed.new_pages)
     edges = edges_with_redirects(state)
     if has_other_pages:
@@ -93,7 +92,8 @@ class _Describer:
         self._state = state
         self._model = model
         self._at_hand = at_hand
-        self._originals, self._row_of = np.unique(state.index.originals, return_inverse=True)
+        self._originals = state.index.leaders
+        self._row_of = state.index.leader_places
         _, self._labels = np.unique(state.pages.topic[self._originals], return_inverse=True)
 
     @cached_property
@@ -124,7 +124,7 @@ class _Describer:
         is_at_hand = np.isin(self._originals[needed], self._at_hand.fitted if self._at_hand else [])
         others = needed[~is_at_hand]
         batches: list[tuple[Ints, Rows | None]]
-        batches = [(some, None) for some in in_batches(others, _PAGES_AT_ONCE)]
+        batches = [(some, None) for some in in_batches(others, PAGES_AT_ONCE)]
         if self._at_hand:
             batches.append((needed[is_at_hand], self._at_hand.rows))
         if batches:

@@ -105,7 +105,8 @@ def encode_new_pages(corpus: Corpus, pages: Ints, rules: ReadingRules, progress:
 
 def _with_vectors(corpus: Corpus, name: str, sample: Ints, encoded: Floats, progress: Progress) -> Corpus:
     """`encoded` are those of a sample of the pages that stand for others, or of all of them."""
-    originals, row_of = np.unique(corpus.index.originals, return_inverse=True)
+    originals = corpus.index.leaders
+    row_of = corpus.index.leader_places
     encoder = load_encoder(name)
     rules = replace(corpus.rules, encoder=name, versions=corpus.rules.versions | {"encoder": encoder.version})
     is_encoded = np.isin(originals, sample)
@@ -129,7 +130,7 @@ def with_encoded(
     """A new pile's corpus with the vectors that it is to have, and what the user should know of that choice."""
     if vectors is not None:
         return replace(corpus, index=corpus.index.replace(encoded=own_vectors(corpus, vectors))), []
-    originals = np.unique(corpus.index.originals)
+    originals = corpus.index.leaders
     languages = corpus.pages.language[originals]
     is_mixed = len(main_languages(languages)) > 1
     is_english = (languages == "en").mean() >= _ENGLISH_PILE and not is_mixed

@@ -55,7 +55,7 @@ def with_model(state: State) -> State:
     """The state itself, or for an atlas of format 1 one with a model fitted to its topics as they are."""
     if state.model:
         return state
-    fitted = np.unique(state.index.originals)
+    fitted = state.index.leaders
     vectoriser, vectors = fit_vectoriser(state.pages, state.index, fitted, state.settings, state.rules)
     _, vectors = vectoriser.joined(vectoriser.with_anchors, vectors, slice(None))
     return _with_fitted_model(state, vectoriser, to_bytes(vectors)[fitted.searchsorted(state.index.originals)])

@@ -8,7 +8,7 @@ import numpy as np
 from antmap.common.arrays import Floats, Ints, in_batches, largest_first, members, spread_sample, to_bytes, unit_rows
 from antmap.model.centres import TopicCentres
 from antmap.model.fitting import Vectoriser, leaves_in
-from antmap.model.model import Model
+from antmap.model.model import PAGES_AT_ONCE, Model
 from antmap.parallel import map_threads
 from antmap.partition.kmeans import group_sums
 from antmap.partition.subtopics import MOST_SAMPLED, find_subtopics
@@ -20,7 +20,6 @@ from antmap.store.state import State
 from antmap.vectors.neighbours import nearest_among, nearest_others
 from antmap.vectors.scents import build_space
 
-_PAGES_AT_ONCE = 10_000  # whose weighted rows are in memory, on each core
 _NEIGHBOURS_AMONG = 4000  # pages of a subtopic; more would take time by the square
 
 
@@ -48,7 +47,7 @@ def join(state: State, vectoriser: Vectoriser, subjects: Subjects, fitted_vector
     guides[fitted] = np.arange(len(fitted))
     vectors[fitted] = to_bytes(fitted_vectors)
 
-    others = np.setdiff1d(index.originals, fitted)
+    others = np.setdiff1d(index.leaders, fitted, assume_unique=True)
     listings = others[state.pages.is_listing[others]]
     rest = others[~state.pages.is_listing[others]]
     model = Model.deferred(partial(getattr, vectoriser))  # the half of it that gives vectors
@@ -62,7 +61,7 @@ def join(state: State, vectoriser: Vectoriser, subjects: Subjects, fitted_vector
             topics[pages] = model.predict(rows)
             vectors[pages] = to_bytes(model.vectors(rows))
 
-        map_threads(label, in_batches(rest, _PAGES_AT_ONCE))
+        map_threads(label, in_batches(rest, PAGES_AT_ONCE))
 
     homeless = np.zeros(0, np.int64)
     if len(listings):
@@ -76,7 +75,7 @@ def join(state: State, vectoriser: Vectoriser, subjects: Subjects, fitted_vector
         guides[pages] = hosts[nearest_among(unit_rows(vectors[pages]), fitted_vectors[hosts], 1)[0][:, 0]]
     topics[others] = subjects.topics[guides[others]]
     if len(rest):
-        content = np.union1d(fitted, rest)
+        content = np.sort(np.concatenate([fitted, rest]))
         groups = [content[rows] for rows in members(topics[content]) if len(rows)]
         subtopics[np.concatenate(groups)] = np.concatenate(map_threads(partial(_divide, state, model, vectors), groups))
     subtopics[listings] = subtopics[fitted[guides[listings]]]
@@ -105,7 +104,7 @@ def neighbours_within_subtopics(state: State, joined: Joined, fallback: Ints) ->
 
     Pages of a subtopic that is too small keep their row of `fallback`.
     """
-    originals = np.unique(state.index.originals)
+    originals = state.index.leaders
     count = fallback.shape[1]
     _, leaves = leaves_in(joined.topics[originals], joined.subtopics[originals])
     neighbours = fallback.copy()

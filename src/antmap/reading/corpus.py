@@ -9,7 +9,9 @@ import numpy as np
 
 from antmap.common import urls
 from antmap.common.arrays import Bools, Ints, Objects, objects, quick_hashes, unique_hashes
+from antmap.common.memory import release_memory
 from antmap.common.settings import Settings
+from antmap.common.spooled_array import on_disk_if_large
 from antmap.parallel import beside
 from antmap.reading.cleaning import Cleaning, clean, no_cleaning
 from antmap.reading.dead_links import find_dead_links
@@ -98,6 +100,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         sketches, uses = surveyed()
     is_plain_word = find_plain_words(terms, uses, read.quoted_code)
     del uses
+    release_memory(count)
     openings = Openings(read, words, cleaning.is_template)
     with beside(partial(count_terms, terms, is_plain=is_plain)) as counted:
         pages = _pages(read, words, page_languages, openings, settings.keep_text)
@@ -115,7 +118,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         structure=replace(read.structure, listed=without_outside_anchors(read.structure.listed, linkable)),
         addresses=addresses,
         fingerprints=fingerprints,
-        sketches=sketches,
+        sketches=on_disk_if_large(sketches),
         copies=copies,
         originals=copies,
         identities=identities,

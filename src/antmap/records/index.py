@@ -20,7 +20,12 @@ PAGE_ARRAYS = (
     *("vectors", "encoded", "is_fitted"),
 )
 # What takes seconds to work out on a large pile, and so is kept for as long as these fields are.
-_DERIVED = {"edges": ("links", "addresses"), "term_numbers": ("vocabulary",)}
+_DERIVED = {
+    "edges": ("links", "addresses"),
+    "term_numbers": ("vocabulary",),
+    "leaders": ("originals",),
+    "leader_places": ("originals",),
+}
 
 
 def _leaders(groups: Ints, is_leader: Bools) -> Ints:
@@ -59,6 +64,18 @@ class Index(Lazy):
         inside = np.flatnonzero((targets >= 0) & (targets != origins))
         kept = inside[np.unique(origins[inside] * pages + targets[inside], return_index=True)[1]]
         return Edges(origins[kept], targets[kept], self.links.anchors[kept])
+
+    @cached_property
+    def leaders(self) -> Ints:
+        """The distinct `originals`, rising."""
+        return np.flatnonzero(self.originals == np.arange(len(self.originals)))
+
+    @cached_property
+    def leader_places(self) -> Ints:
+        """For each page, the place of its original among the `leaders`."""
+        places = np.zeros(len(self.originals), np.int64)
+        places[self.leaders] = np.arange(len(self.leaders))
+        return places[self.originals]
 
     @cached_property
     def term_numbers(self) -> dict[str, int]:

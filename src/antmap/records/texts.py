@@ -15,6 +15,7 @@ from antmap.common.arrays import Ints, in_batches
 
 _LEVEL = 1  # higher levels save a few percent on single pages, and take far longer
 _BYTES_IN_MEMORY = 1 << 25  # small piles never touch the disk
+_BUFFER_BYTES = 1024  # texts are read in no order, so more would be wasted
 _READ_AT_ONCE = 250  # texts; even the largest then take little room
 
 
@@ -39,7 +40,7 @@ class Spool:
     """Compressed texts in a temporary file, from when they are read until they are saved."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 - it lives as long as the spool
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, buffering=_BUFFER_BYTES)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._starts = array("q", [0])
         self._lock = threading.Lock()

@@ -35,7 +35,7 @@ class UnindexedWords:
         for number, term in enumerate(rules.terms(words.spellings, language)):
             if not term:
                 column_of[number] = self._columns.setdefault(fold(words.spellings[number]), len(self._columns) + 1)
-        columns = column_of[words.tokens]
+        columns = column_of[words.tokens.view()]
         rows = np.repeat(words.block_pages, words.block_lengths)
         kept = np.flatnonzero(columns)
         entries = np.ones(len(kept), np.float32), (rows[kept], columns[kept])

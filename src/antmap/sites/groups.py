@@ -39,7 +39,7 @@ def listed_pages(index: Index) -> tuple[Ints, Ints, Ints]:
     kept = np.flatnonzero((found >= 0) & (index.originals[origins] == origins) & (targets != origins))
     kept = kept[np.unique(origins[kept] * len(index.originals) + targets[kept], return_index=True)[1]]
     links_in = np.bincount(targets[kept], minlength=len(index.originals))
-    is_in_menu = links_in > max(_MENU_SHARE * len(np.unique(index.originals)), _FEWEST_FOR_A_MENU)
+    is_in_menu = links_in > max(_MENU_SHARE * len(index.leaders), _FEWEST_FOR_A_MENU)
     kept = kept[~is_in_menu[targets[kept]]]
     return origins[kept], targets[kept], listed.anchors[kept]
 

@@ -40,7 +40,7 @@ def count_uses(words: Words, is_code: Bools) -> Ints:
     """(3, spellings): as a plain word, as code, and as code in a title. `is_code` is by block."""
     uses = np.zeros((3, len(words.spellings)), np.int64)
     for pages in words.runs:
-        _count_uses(*words.kernel_parts(), pages, words.gaps, words.in_title, is_code, uses)
+        _count_uses(*words.kernel_parts(), pages, words.gaps.view(), words.in_title, is_code, uses)
     return uses
 
 

@@ -138,8 +138,8 @@ class WordsBuilder:
         counts = np.vstack(self._block_counts)
         return Words(
             spellings=list(self._numbers)[1:],
-            spooled_tokens=self._tokens,
-            spooled_gaps=self._gaps,
+            tokens=self._tokens,
+            gaps=self._gaps,
             block_starts=offsets(lengths)[:-1],
             block_lengths=lengths,
             in_title=np.repeat(np.tile([True, False], len(counts)), counts.ravel()),

@@ -39,11 +39,12 @@ class Terms:
     table: Ints  # (languages, spellings): an index into the vocabulary, or NO_TERM
     page_languages: Ints  # each page's row of the table
 
-    def openings(self, pages: Ints, most: int) -> tuple[Ints, Ints, Ints]:
-        """The places of the first words of these pages, their terms, and how many each page has."""
+    def openings(self, pages: Ints, most: int) -> tuple[Ints, Ints, Ints, Ints]:
+        """The first words of these pages as tokens, gaps and terms, and how many each page has."""
         places, lengths = self.words.openings(pages, most)
+        tokens = self.words.tokens[places]
         languages = np.repeat(self.page_languages[pages], lengths) if len(self.table) > 1 else 0
-        return places, self.table[languages, self.words.tokens[places]], lengths
+        return tokens, self.words.gaps[places], self.table[languages, tokens], lengths
 
     def take(self, pages: Ints) -> "Terms":
         return replace(self, words=self.words.take(pages), page_languages=self.page_languages[pages])

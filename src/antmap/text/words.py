@@ -25,22 +25,12 @@ class Words:
     """
 
     spellings: list[str]
-    spooled_tokens: SpooledArray
-    spooled_gaps: SpooledArray
+    tokens: SpooledArray  # each is an index into spellings
+    gaps: SpooledArray  # for each token
     block_starts: Ints
     block_lengths: Ints
     in_title: Bools  # for each block
     page_lengths: Ints  # in blocks
-
-    @property
-    def tokens(self) -> Ints:
-        """Each is an index into `spellings`. In a huge pile they are on disk, so go through them by `runs`."""
-        return self.spooled_tokens.view()
-
-    @property
-    def gaps(self) -> Ints:
-        """For each token."""
-        return self.spooled_gaps.view()
 
     @cached_property
     def block_pages(self) -> Ints:
@@ -91,7 +81,7 @@ class Words:
         return np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
 
     def kernel_parts(self) -> tuple[Ints, Ints, Ints, Ints]:
-        return self.tokens, self.block_starts, self.block_lengths, self.first_blocks
+        return self.tokens.view(), self.block_starts, self.block_lengths, self.first_blocks
 
     def for_all_pages(self, work: Callable[..., None], *arguments: object) -> None:
         """Call a kernel on every core, with the `kernel_parts`, a run of pages, and more arguments."""

@@ -25,8 +25,8 @@ def _add_products(starts: Ints, columns: Ints, values: Floats, dense: Floats | I
             a, b, c, d = columns[entry], columns[entry + 1], columns[entry + 2], columns[entry + 3]
             of_a, of_b, of_c, of_d = values[entry], values[entry + 1], values[entry + 2], values[entry + 3]
             for axis in range(dense.shape[1]):
-                pair = of_a * dense[a, axis] + of_b * dense[b, axis]
-                out[row, axis] += pair + of_c * dense[c, axis] + of_d * dense[d, axis]
+                total = out[row, axis] + of_a * dense[a, axis] + of_b * dense[b, axis]
+                out[row, axis] = total + of_c * dense[c, axis] + of_d * dense[d, axis]
             entry += 4
         for last in range(entry, starts[row + 1]):
             value = values[last]
@@ -35,7 +35,8 @@ def _add_products(starts: Ints, columns: Ints, values: Floats, dense: Floats | I
                 out[row, axis] += value * dense[column, axis]
 
 
-_add_float_products = kernel("void(i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1])")(_add_products)
+# Exact, as is `_add_sparse_products`: which of the two a page meets depends on its batch.
+_add_float_products = kernel("void(i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1])", exact=True)(_add_products)
 _add_byte_products = kernel("void(i8[::1], i4[::1], f4[::1], i1[:, ::1], f4[:, ::1])")(_add_products)
 
 
@@ -72,7 +73,7 @@ def inner_products(left: Floats, right: Floats) -> Floats:
     return total
 
 
-@kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], i4[::1], f4[::1], f4[:, ::1])")
+@kernel("void(i8[::1], i4[::1], f4[::1], i8[::1], i4[::1], f4[::1], f4[:, ::1])", exact=True)
 def _add_sparse_products(
     starts: Ints,
     columns: Ints,
