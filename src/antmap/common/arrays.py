@@ -45,7 +45,7 @@ def factorise_distinct(strings: Objects) -> tuple[list[str], Ints]:
 def distinct(numbers: Ints) -> Ints:
     """As `np.unique`, whose hash table takes fifty times as long as this on a million rows."""
     rising = np.sort(numbers)
-    return rising[np.diff(rising, prepend=rising[:1] - 1) != 0]
+    return np.compress(np.diff(rising, prepend=rising[:1] - 1), rising)
 
 
 def offsets(lengths: Ints) -> Ints:

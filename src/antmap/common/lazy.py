@@ -45,7 +45,7 @@ class Lazy:
     def view(self, name: str) -> Any:
         """A field, or a stand-in that reads from the file only what it is asked for.
 
-        That of an array gives rows, that of a sparse matrix a run of rows, and that of a list of words their `index`.
+        That of an array or a sparse matrix gives rows, and that of a list of words their `index`.
         """
         return self.__dict__[name] if name in self.__dict__ else self.__dict__["_load"].view(name)
 

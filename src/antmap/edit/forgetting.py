@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Ints, Sparse
+from antmap.common.arrays import Bools, Ints, Sparse, distinct
 from antmap.model.features import Features, Vocabulary
 from antmap.records.index import Index
 from antmap.records.topics import TopicKey
@@ -16,6 +16,8 @@ from antmap.text.pieces import words_in
 from antmap.text.stems import term_rules
 from antmap.vectors.bags import parts_of, url_words
 from antmap.vectors.weights import document_frequencies
+
+_PAGES_TRIED_FIRST = 200
 
 
 @dataclass(frozen=True)
@@ -75,19 +77,35 @@ def _without_unused_names(features: Features, terms: list[str], page_urls: list[
 
 def _have_all(counts: Sparse, terms: set[int]) -> Bools:
     entries = np.concatenate([np.flatnonzero(counts.indices == term) for term in terms])
-    found: Bools = np.bincount(counts.indptr.searchsorted(entries, "right") - 1, minlength=counts.shape[0]) == len(
-        terms
-    )
+    hits = np.bincount(counts.indptr.searchsorted(entries, "right") - 1, minlength=counts.shape[0])
+    found: Bools = hits == len(terms)
+    return found
+
+
+def _phrases_on(index: Index, rows: Ints, phrases: dict[str, list[set[int]]]) -> set[str]:
+    """Those of which some page has all terms, in one of their readings. The first pages mostly have them all."""
+    found: set[str] = set()
+    for some in rows[:_PAGES_TRIED_FIRST], rows[_PAGES_TRIED_FIRST:]:
+        if len(some) and (sought := phrases.keys() - found):
+            counts = index.counts_of(some)
+            found |= {phrase for phrase in sought if any(_have_all(counts, terms).any() for terms in phrases[phrase])}
     return found
 
 
 def outdated_by(state: State, stay_in_topic: Bools, stay_in_subtopic: Bools) -> Outdated:
     """A phrase is outdated when some page of its topic had all of its terms, and none that stays does."""
     pages = state.pages
+    index = state.index
     # Only a phrase of the pages that go can be outdated.
-    going = np.flatnonzero(document_frequencies(state.index.counts[np.flatnonzero(~stay_in_subtopic)])).tolist()
-    numbers = {state.index.vocabulary[term]: term for term in going}
+    going = distinct(index.counts_of(np.flatnonzero(~stay_in_subtopic)).indices).tolist()
+    numbers = {index.vocabulary[term]: term for term in going}
     rules = term_rules(state.settings, state.rules.stop_words)
+
+    def readings(phrase: str, languages: set[str]) -> list[set[int]]:
+        spelled = (filter(None, rules.terms(words_in([phrase]), language)) for language in languages)
+        numbered = ({numbers.get(term, -1) for term in terms} for terms in spelled)
+        return [terms for terms in numbered if terms and -1 not in terms]
+
     outdated = Outdated(set(), set())
     losing = set(pages.topic[~stay_in_subtopic].tolist())
     for topic in (topic for topic in state.topics if topic.topic in losing):
@@ -95,21 +113,15 @@ def outdated_by(state: State, stay_in_topic: Bools, stay_in_subtopic: Bools) -> 
         stays = (stay_in_topic if topic.subtopic is None else stay_in_subtopic)[rows]
         if stays.all():
             continue
-        counts = state.index.counts[rows]
         languages = set(pages.language[rows])
         name_parts = [] if topic.is_renamed else topic.name.split(", ")
-        for phrase in {*topic.keywords, *name_parts}:
-            has_phrase = np.zeros(len(rows), bool)
-            for language in languages:
-                terms = {numbers.get(term, -1) for term in rules.terms(words_in([phrase]), language) if term}
-                if terms and -1 not in terms:
-                    has_phrase |= _have_all(counts, terms)
-            if has_phrase.any() and not has_phrase[stays].any():
-                outdated.keywords.add(topic.key)
-                if phrase in name_parts:
-                    outdated.names.add(topic.key)
-        if not set(pages.id[rows[~stays]]).isdisjoint(topic.typical_pages):
+        phrases = {phrase: readings(phrase, languages) for phrase in {*topic.keywords, *name_parts}}
+        at_risk = {phrase: phrases[phrase] for phrase in _phrases_on(index, rows[~stays], phrases)}
+        lost = at_risk.keys() - _phrases_on(index, rows[stays], at_risk)
+        if lost or not set(pages.id[rows[~stays]]).isdisjoint(topic.typical_pages):
             outdated.keywords.add(topic.key)
+        if not lost.isdisjoint(name_parts):
+            outdated.names.add(topic.key)
     return outdated
 
 

@@ -93,7 +93,7 @@ def fit_vectoriser(
         share = _SHARE_IF_DECISIVE if is_short or settings.own_vectors or len(languages) > 1 else if_long
         centred = languages if len(languages) > 1 and not settings.own_vectors else []
         meaning = Meaning.fit(index.encoded[fitted], pages.language[fitted], centred, share)
-    rows = Rows.of(word_rows, meaning, pages, index, fitted)
+    rows = Rows.of(word_rows, meaning, pages, index, fitted, np.diff(index.counts.indptr)[fitted])
 
     with_anchors = rows.words
     if settings.links and len(index.edges.origins):

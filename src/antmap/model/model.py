@@ -32,14 +32,16 @@ class Rows:
     distinct_terms: Ints  # of each page, known or not
 
     @classmethod
-    def of(cls, rows: WordRows, meaning: Meaning | None, pages: Pages, index: Index, chosen: Ints) -> "Rows":
+    def of(
+        cls, rows: WordRows, meaning: Meaning | None, pages: Pages, index: Index, chosen: Ints, distinct_terms: Ints
+    ) -> "Rows":
         words = blend(rows.kinds)
         joined = words
         reduced = None
         if meaning and index.encoded is not None:
             reduced = meaning.transform(index.encoded[chosen], pages.language[chosen])
             joined = meaning.join_rows(words, reduced)
-        return cls(rows.kinds[0][0], words, joined, reduced, rows.familiarity, np.diff(index.counts.indptr)[chosen])
+        return cls(rows.kinds[0][0], words, joined, reduced, rows.familiarity, distinct_terms)
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,9 @@ class Model(Lazy):
 
     def transform(self, pages: Pages, index: Index, chosen: Ints) -> Rows:
         """The rows of the `chosen` pages. The index may have any vocabulary."""
-        terms = Bag(index.counts[chosen], index.vocabulary)
-        return Rows.of(self.features.transform(terms, pages.url[chosen].tolist()), self.meaning, pages, index, chosen)
+        counts = index.counts_of(chosen)
+        rows = self.features.transform(Bag(counts, index.vocabulary), pages.url[chosen].tolist())
+        return Rows.of(rows, self.meaning, pages, index, chosen, np.diff(counts.indptr))
 
     def vectors(self, rows: Rows) -> Floats:
         """A dense unit vector for each page, comparable with those of the fitted pages."""

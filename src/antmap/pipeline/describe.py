@@ -99,7 +99,7 @@ class _Describer:
     @cached_property
     def term_rows(self) -> TermRows:
         """Weighed on the atlas as it is now, since a name may need words that the model never saw."""
-        return TermRows(self._state.index.counts, self._originals)
+        return TermRows(self._state.index.counts_of, self._originals)
 
     @cached_property
     def _is_nameable(self) -> Bools:

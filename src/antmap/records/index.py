@@ -1,8 +1,9 @@
 """What is kept of the pages' contents, so that an atlas can be searched, cut again and extended without them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ PAGE_ARRAYS = (
     *("counts", "addresses", "fingerprints", "sketches", "copies", "originals", "identities", "sources"),
     *("vectors", "encoded", "is_fitted"),
 )
+_MANY_COUNTS = 20_000_000  # they take half a second to load
+_MOST_SCANS = 16
 # What takes seconds to work out on a large pile, and so is kept for as long as these fields are.
 _DERIVED = {
     "edges": ("links", "addresses"),
@@ -82,6 +85,15 @@ class Index(Lazy):
         return {term: number for number, term in enumerate(self.vocabulary)}
 
     @cached_property
+    def _scans(self) -> Iterator[int]:
+        return count()
+
+    def counts_of(self, pages: Ints) -> Sparse:
+        """Huge counts are loaded only when more than an edit's worth of rows has been asked for."""
+        stored = self.view("counts")
+        return (stored if stored.nnz > _MANY_COUNTS and next(self._scans) < _MOST_SCANS else self.counts)[pages]
+
+    @cached_property
     def _remembered(self) -> dict[str, Bools]:
         return {}
 
@@ -98,6 +110,7 @@ class Index(Lazy):
                 index.__dict__[name] = self.__dict__[name]
         if "counts" not in changes:
             index.__dict__["_remembered"] = self._remembered
+            index.__dict__["_scans"] = self._scans
         return index
 
     def take(self, pages: Ints) -> "Index":

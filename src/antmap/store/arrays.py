@@ -65,9 +65,7 @@ def _view(snapshot: Snapshot, name: str, annotation: Any) -> object:
     with snapshot.reading() as database:
         if not _is_single(database, name):
             data, indices, indptr, shape = (Parts(database, f"{name}.{part}") for part in (*_MATRIX_PARTS, "shape"))
-            return StoredMatrix(
-                StoredArray(snapshot, data), StoredArray(snapshot, indices), indptr.value(), shape.value()
-            )
+            return StoredMatrix(snapshot, data, indices, indptr.value(), shape.value())
         parts = Parts(database, name)
         if parts.type != JSON:
             return StoredArray(snapshot, parts)

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from antmap.common.arrays import Ints, Sparse
+from antmap.common.arrays import Ints, Sparse, offsets, spans
 from antmap.store.parts import Parts
 from antmap.store.snapshot import Snapshot
 
 _MANY_ROWS = 10_000  # they lie in every part, so it is as quick to read all
+_NEAR_ROWS = 1 << 18  # a part or less
 
 
 class StoredArray:
@@ -30,6 +31,16 @@ class StoredArray:
         distinct, places = np.unique(rows, return_inverse=True)
         return np.concatenate([self._range(0, 0), *(self._range(row, row + 1) for row in distinct.tolist())])[places]
 
+    def runs(self, starts: Ints, lengths: Ints) -> NDArray[Any]:
+        """End to end. The starts rise, and runs that lie near each other are read together."""
+        found = [self._range(0, 0)]
+        for some in np.split(np.arange(len(starts)), np.flatnonzero(np.diff(starts // _NEAR_ROWS)) + 1):
+            if len(some):
+                first = int(starts[some[0]])
+                stretch = self._range(first, int(starts[some[-1]] + lengths[some[-1]]))
+                found.append(stretch[spans(starts[some] - first, lengths[some])])
+        return np.concatenate(found)
+
     def _range(self, start: int, stop: int) -> NDArray[Any]:
         with self._snapshot.reading():
             data = self._parts.read(start * self._row_bytes, stop * self._row_bytes)
@@ -37,21 +48,33 @@ class StoredArray:
 
 
 class StoredMatrix:
-    """Gives runs of rows."""
-
-    def __init__(self, data: StoredArray, indices: StoredArray, indptr: Ints, shape: list[int]) -> None:
-        self._data = data
-        self._indices = indices
+    def __init__(self, snapshot: Snapshot, data: Parts, indices: Parts, indptr: Ints, shape: list[int]) -> None:
+        self._snapshot = snapshot
+        self._data = StoredArray(snapshot, data)
+        self._indices = StoredArray(snapshot, indices)
         self._indptr = indptr
         self.shape = tuple(shape)
         self.nnz = data.shape[0]
 
-    def __getitem__(self, rows: slice) -> Sparse:
+    def __getitem__(self, rows: slice | Ints) -> Sparse:
+        if not isinstance(rows, slice):
+            return self._scattered(rows)
         start, stop, _ = rows.indices(self.shape[0])
         starts = self._indptr[start : stop + 1]
         entries = slice(int(starts[0]), int(starts[-1]))
         parts = self._data[entries], self._indices[entries], starts - starts[0]
         return sparse.csr_array(parts, (stop - start, self.shape[1]))
+
+    def _scattered(self, rows: Ints) -> Sparse:
+        """Each part of the file is read once, and only if it holds one of the rows."""
+        rising, places = np.unique(rows, return_inverse=True)
+        starts = self._indptr[rising]
+        lengths = self._indptr[rising + 1] - starts
+        entries = self._data.runs(starts, lengths), self._indices.runs(starts, lengths)
+        matrix = sparse.csr_array((*entries, offsets(lengths).astype(starts.dtype)), (len(rising), self.shape[1]))
+        with self._snapshot.reading():
+            matrix.check_format()  # kernels do not check their bounds
+        return matrix[places]
 
 
 class StoredStrings:
