@@ -13,8 +13,8 @@ import antmap
 from antmap.ants import walk
 from antmap.common.progress import silent
 from antmap.common.settings import DISTANCES, Settings
+from antmap.pipeline.intake import read_pile
 from antmap.pipeline.paper import Vectors
-from antmap.pipeline.start import read_pile
 from antmap.reading.corpus import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

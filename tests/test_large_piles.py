@@ -19,9 +19,9 @@ FITTED_ON_A_SAMPLE = {
     "model.fitting._LEAST_FITTED": 250,
     "model.fitting._MOST_FITTED": 250,
     "model.fitting._FITTED_A_TOPIC": 1,
-    "pipeline.joining._PAGES_AT_ONCE": 100,
+    "pipeline.joining.PAGES_AT_ONCE": 100,
     "pipeline.joining._NEIGHBOURS_AMONG": 30,
-    "pipeline.describe._PAGES_AT_ONCE": 100,
+    "pipeline.describe.PAGES_AT_ONCE": 100,
     "vectors.term_rows._MOST_SAMPLED": 250,
     "naming.reasons._PAGES_AT_ONCE": 40,
 }

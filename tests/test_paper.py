@@ -17,8 +17,8 @@ from antmap.common.progress import silent
 from antmap.common.settings import Settings
 from antmap.evaluation.scores import score
 from antmap.partition.heaps import count_heaps
+from antmap.pipeline.intake import read_pile
 from antmap.pipeline.paper import Vectors, sort_and_cut
-from antmap.pipeline.start import read_pile
 from antmap.reading.corpus import finish
 from antmap.vectors.distances import distance_matrix
 from antmap.vectors.weights import boolean, term_frequency, tf_idf

@@ -28,7 +28,7 @@ from antmap.edit.regroup import regroup
 from antmap.edit.removal import remove
 from antmap.edit.split import split
 from antmap.parallel import threads
-from antmap.pipeline.encoding import checked_vectors
+from antmap.pipeline.intake import checked_vectors
 from antmap.pipeline.predict import Predictor
 from antmap.reading.pile import as_pile
 from antmap.reading.recognition import recognise

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from antmap.atlas import Atlas
 from antmap.common.errors import UsageError
 from antmap.common.files import AnyPath
 from antmap.common.progress import Progress, silent
 from antmap.common.settings import METHODS, Columns, PaperSettings, Settings, as_strings, check_choice, check_whole
 from antmap.parallel import dask_cluster
 from antmap.pipeline.cluster import cluster_pile
-from antmap.pipeline.encoding import checked_vectors
+from antmap.pipeline.intake import checked_vectors
 from antmap.reading.pile import as_pile
 from antmap.reading.recognition import recognise
 from antmap.sources.categories import Categories, as_categories
+
+if TYPE_CHECKING:
+    from antmap.atlas import Atlas
+
+
+def _atlas_class() -> type["Atlas"]:
+    """It needs all of antmap, which is imported while the workers read the pile."""
+    from antmap.atlas import Atlas
+
+    return Atlas
 
 
 def _model_name(model: AnyPath) -> str:
@@ -44,7 +53,7 @@ def cluster(
     animate: AnyPath | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> Atlas:
+) -> "Atlas":
     """Sort pages into named topics and lay them out on a map.
 
     The same pages and `seed` give the same result, in any order and with any number of `jobs`.
@@ -87,4 +96,5 @@ def cluster(
     film = None if animate is None else Path(animate)
     jobs = jobs or pile.jobs
     with dask_cluster(scheduler):
-        return Atlas(cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors), given), jobs)
+        state = cluster_pile(pile, settings, jobs, progress, film, checked_vectors(vectors), given, _atlas_class)
+    return _atlas_class()(state, jobs)

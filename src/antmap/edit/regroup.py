@@ -14,7 +14,7 @@ from antmap.edit.commit import commit
 from antmap.naming.stored_text import StoredText
 from antmap.pipeline import colony
 from antmap.pipeline.describe import Changed
-from antmap.pipeline.start import check_categories, check_number_of_topics
+from antmap.pipeline.intake import check_categories, check_number_of_topics
 from antmap.records.categories import Category
 from antmap.records.history import Change
 from antmap.records.topics import NO_SUBTOPIC, Topic, TopicKey, name_key
@@ -32,7 +32,7 @@ def regroup(old: State, topics: int | None, categories: Sequence[Category] | Non
     state = old.replace(settings=settings)
     load_kernels(progress)
     if settings.paper:
-        from antmap.pipeline.paper import cut_again  # see `cluster_pile`
+        from antmap.pipeline.paper import cut_again  # see pipeline/cluster.py
 
         state = cut_again(state, StoredText(state))
     else:

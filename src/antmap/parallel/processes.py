@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import gc
 import multiprocessing
 import os
 import signal
@@ -76,6 +77,7 @@ def fork_workers(jobs: int | None) -> None:
 
         count = usable_cores(jobs)
         pool = ProcessPoolExecutor(count, context=multiprocessing.get_context("fork"), initializer=_prepare_worker)
+        gc.freeze()  # or each would go through all that it inherits, and so copy it
         pool.submit(int)  # the first task starts them all
         _forked_pools[count] = pool
 

@@ -37,23 +37,6 @@ _PAGES_AT_ONCE = 4096  # bounds the memory of their texts and features
 _ENGLISH_PILE = 0.95  # the English model is better on English, and of no use on the other pages
 
 
-def checked_vectors(vectors: object) -> Floats | None:
-    """The user's vectors as an array, scaled so that no square overflows."""
-    if vectors is None:
-        return None
-    try:
-        array = np.asarray(vectors, np.float64)
-    except (TypeError, ValueError) as error:
-        raise UsageError(f"vectors must be a dense array of numbers: {error}") from None
-    if array.ndim != 2 or not array.size or not np.isfinite(array).all():
-        raise UsageError(
-            f"vectors must be finite numbers with a row for each input; these have the shape {array.shape}"
-        )
-    largest = np.abs(array).max(axis=1, keepdims=True)
-    scaled: Floats = array / np.where(largest, largest, 1)
-    return scaled
-
-
 def own_vectors(corpus: Corpus, vectors: Floats) -> Floats:
     """For each page, from a row for each input."""
     inputs = corpus.ledger.inputs

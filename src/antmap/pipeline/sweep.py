@@ -17,8 +17,9 @@ from antmap.parallel import map_threads, threads
 from antmap.partition.heaps import count_heaps
 from antmap.partition.kmeans import kmeans
 from antmap.pipeline import colony
+from antmap.pipeline.intake import read_pile
 from antmap.pipeline.paper import KMEANS_STEPS, Vectors, rank_note, sort_and_cut
-from antmap.pipeline.start import read_pile, start_state
+from antmap.pipeline.start import start_state
 from antmap.reading.corpus import finish
 from antmap.reading.gather import Gathered
 from antmap.reading.pile import Pile

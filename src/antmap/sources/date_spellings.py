@@ -10,6 +10,9 @@ from typing import NamedTuple
 CERTAIN = ""  # the order of a spelling that names its month, or starts with a year of four digits
 
 _YEARS = range(1000, 2200)  # others are placeholders, such as 0001, or belong to another calendar
+# These spare most piles the twentieth of a second that it takes to ask ICU for the others.
+_ENGLISH_NAMES = "january february march april may june july august september october november december".split()
+_ENGLISH_MONTHS = {name[:end]: number for number, name in enumerate(_ENGLISH_NAMES, 1) for end in (3, None)}
 _FIRST_SHORT_YEAR = 69  # 69 is 1969 and 68 is 2068, as in POSIX
 _LONGEST_SPELLING = 120  # JavaScript's, which spells out its time zone, takes about 70 characters
 _LANGUAGES = "en ar bg ca cs da de el es fi fr he hi hu id it nb nl pl pt ro ru sk sv tr uk".split()
@@ -160,7 +163,7 @@ def _day(year: str, month: str, day: str) -> date | None:
     full_year = int(year)
     if len(year) == 2:
         full_year += 1900 if full_year >= _FIRST_SHORT_YEAR else 2000
-    month_number = int(month) if month.isdecimal() else _month_numbers().get(month, 0)
+    month_number = int(month) if month.isdecimal() else _ENGLISH_MONTHS.get(month) or _month_numbers().get(month, 0)
     try:
         return date(full_year, month_number, int(day)) if full_year in _YEARS else None
     except ValueError:
