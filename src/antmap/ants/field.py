@@ -36,6 +36,7 @@ class ScentField:
     def __init__(self, scents: Floats, side: int) -> None:
         self._side = side
         self._marks = np.hstack([scents, np.ones((len(scents), 1))], dtype=np.float32)
+        self._probes = np.empty_like(self._marks)
         self.sums = np.empty((side * side, self._marks.shape[1]), np.float32)
         self._spare = np.empty_like(self.sums)
 
@@ -48,8 +49,8 @@ class ScentField:
             _box_sums(self._spare.reshape(shape), self.sums.reshape(shape), radius)
 
     def probes(self, radius: int, alpha: float) -> Floats:
-        """For each page, the vector whose dot product with a cell's sums is the page's density there."""
-        probes = self._marks.copy()
-        probes[:, -1] = alpha - 1
-        probes /= alpha * (2 * radius + 1) ** 4
-        return probes
+        """For each page, the vector whose dot product with a cell's sums is its density there. The array is reused."""
+        scale = 1 / (alpha * (2 * radius + 1) ** 4)
+        np.multiply(self._marks, scale, out=self._probes)
+        self._probes[:, -1] = (alpha - 1) * scale
+        return self._probes

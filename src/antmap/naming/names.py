@@ -36,6 +36,7 @@ class Namer:
         self._rows = rows
         self._spellings = index.spellings
         self._is_plain = index.is_plain_word
+        self._zeros = np.zeros(len(index.is_plain_word))
         self._is_nameable = is_nameable
 
     def describe(
@@ -60,7 +61,7 @@ class Namer:
 
     def _phrases(self, pages: Ints, terms: Ints, scores: Floats) -> list[tuple[str, float]]:
         """The best phrases, of which no two share a term, each with its score."""
-        sample = Sample(self._text_of(pages), self._is_plain)
+        sample = Sample(self._text_of(pages), self._is_plain, self._zeros)
         found: list[tuple[str, float]] = []
         used: set[int] = set()
         for term, score in zip(terms.tolist(), scores.tolist(), strict=True):

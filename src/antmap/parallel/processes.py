@@ -25,6 +25,7 @@ WORKER_SECONDS = 30  # a hundred times what a batch takes
 _IDLE_SECONDS = 60  # after which a spare worker ends, until its pool is used again
 CRASHED = "reading it crashed the parser or used up the memory"
 _BATCHES_AHEAD = 32  # 64 MB, which keeps the workers busy while this process loads its kernels
+_NICENESS = 3  # all results pass through the parent, which should have a core to itself
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 _spare_pools: dict[int, list[Any]] = defaultdict(list)  # by process, since a forked child cannot use its parent's
@@ -111,6 +112,7 @@ def _prepare_worker() -> None:
     if sys.platform == "linux":
         import resource
 
+        os.nice(_NICENESS)
         # A few kilobytes of misnested tags can make a parser build gigabytes of elements.
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or soft > limits.WORKER_BYTES:
