@@ -10,7 +10,6 @@ import argparse
 import compileall
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -27,7 +26,7 @@ from sample import read_labels
 
 HERE = Path(__file__).parent
 ANTMAP = Path(sys.executable).with_name("antmap")
-PARTS = "recipe reading sources start features colony bertopic".split()
+PARTS = "recipe reading sources start embed colony bertopic".split()
 
 
 def seconds(work: Callable[[], object], runs: int = 3) -> float:
@@ -109,32 +108,12 @@ class Bench:
         first = self.cluster(self.given.html[0], runs=1, NUMBA_CACHE_DIR=str(self.scratch / "cold"))
         print(f"the first run: {first - self.cluster(self.given.html[0]):.1f} s more")
 
-    def features(self) -> None:
+    def embed(self) -> None:
         pile = self.given.texts
-        out = self.scratch / self.given.texts.name
-        lines = pages_of(pile).read_text("utf-8").splitlines(keepends=True)
-        more = self.scratch / "more.jsonl"
-        more.write_text("".join(json.dumps({"text": json.loads(line)["text"][-400:]}) + "\n" for line in lines[:100]))
-        commands = {
-            "add 100 pages": ["add", more],
-            "rename": ["rename", 0, "Name"],
-            "regroup": ["regroup", "--topics", 12],
-            "search": ["search", "space", "shuttle"],
-            **{f"export .{kind}": ["export", self.scratch / f"a.{kind}"] for kind in ("xlsx", "jsonl", "parquet")},
-        }
-        for name, (command, *rest) in commands.items():
-            copy = shutil.copytree(out, self.scratch / name)
-            print(f"{name}: {timed(ANTMAP, command, copy, *rest, runs=1):.2f} s")
-        print(f"extract: {timed(ANTMAP, 'extract', pages_of(pile), runs=1):.2f} s")
-        small = self.given.html[0]
-        print(f"the paper's method on {small.name}: {self.cluster(small, '--method', 'paper'):.2f} s")
-        atlas = antmap.load(out)
-        words = " ".join(atlas.topics[0].keywords[:2])
-        id = atlas.pages[0].id
-        for name, search in ("words", lambda: atlas.search(words)), ("like", lambda: atlas.search(like=id)):
-            print(
-                f"search by {name}: first {1000 * seconds(search, 1):.0f} ms, then {1000 * seconds(search, 21):.1f} ms"
-            )
+        plain, embedded = (
+            self.cluster(pile, "--topics", topics_of(pile), option) for option in ("--no-embed", "--embed")
+        )
+        print(f"--embed on {pile.name}: {embedded:.1f} s, {embedded / plain:.1f}x the time without")
 
     def colony(self) -> None:
         from scipy.spatial import KDTree

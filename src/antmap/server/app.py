@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
@@ -60,15 +61,13 @@ def _atlas_routes(stored: Callable[[], LoadedAtlas]) -> APIRouter:
         loaded = stored()
         if not any(topic in (None, t.topic) and subtopic in (None, t.subtopic) for t in loaded.atlas.state.topics):
             raise HTTPException(404, f"there is no such {'topic' if subtopic is None else 'subtopic'}; see /topics")
-        chosen = [p for p in loaded.pages.values() if topic in (None, p.topic) and subtopic in (None, p.subtopic)]
-        return chosen[offset : offset + limit]
+        return loaded.records(loaded.rows_in(topic, subtopic)[offset : offset + limit])
 
     @routes.get("/page")
     def page(id: str) -> PlacedPage:
         """One page, with the words that put it in its topic and its most similar pages."""
         loaded = stored()
-        _find_row(loaded, id)
-        return loaded.pages[id]
+        return loaded.records(np.array([_find_row(loaded, id)]))[0]
 
     @routes.get("/text")
     def text(id: str) -> PageText:

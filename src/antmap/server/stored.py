@@ -2,10 +2,14 @@
 
 import os
 import threading
+from dataclasses import fields
 from functools import cached_property
 
+import numpy as np
+
 from antmap.atlas import Atlas, load
-from antmap.records.pages import PlacedPage
+from antmap.common.arrays import Ints
+from antmap.records.pages import Pages, PlacedPage
 from antmap.report.layout import lay_out
 from antmap.report.web_map import web_map
 from antmap.store.snapshot import atlas_file
@@ -16,8 +20,21 @@ class LoadedAtlas:
         self.atlas = atlas
 
     @cached_property
-    def pages(self) -> dict[str, PlacedPage]:
-        return {page.id: page for page in self.atlas.pages}
+    def _as_given(self) -> Ints:
+        return np.argsort(self.atlas.state.pages.position)
+
+    def rows_in(self, topic: int | None, subtopic: int | None) -> Ints:
+        """In the order of the input. None stands for any."""
+        pages = self.atlas.state.pages
+        rows = self._as_given
+        for column, wanted in (pages.topic, topic), (pages.subtopic, subtopic):
+            if wanted is not None:
+                rows = rows[column[rows] == wanted]
+        return rows
+
+    def records(self, rows: Ints) -> list[PlacedPage]:
+        state = self.atlas.state
+        return state.pages.take(rows).records(state.topics)
 
     @cached_property
     def map(self) -> str:
@@ -35,7 +52,8 @@ class StoredAtlas:
 
     def _load(self) -> LoadedAtlas:
         loaded = LoadedAtlas(load(self._file))
-        assert loaded.pages  # read now, so that a damaged atlas stops the server as it starts
+        for column in fields(Pages):  # read now, so that a damaged atlas stops the server as it starts
+            getattr(loaded.atlas.state.pages, column.name)
         return loaded
 
     def _read_stamp(self) -> tuple[int, int] | None:
