@@ -20,7 +20,7 @@ class SpooledArray:
         self._dtype = np.dtype(dtype)
         self._memory = bytearray()
         self._file: IO[bytes] | None = None
-        self._reading = threading.Lock()
+        self._seeking = threading.Lock()
 
     def append(self, part: NDArray[Any]) -> None:
         data = np.ascontiguousarray(part, self._dtype).data
@@ -40,7 +40,8 @@ class SpooledArray:
         """The file is mapped anew each time, so what is read of it stays in memory only for as long as the view."""
         if self._file is None:
             return np.frombuffer(self._memory, self._dtype)
-        return np.asarray(np.memmap(self._file, self._dtype, "r+"))
+        with self._seeking:  # numpy moves to the end of the file, to learn its size
+            return np.asarray(np.memmap(self._file, self._dtype, "r+"))
 
     def __getitem__(self, places: Ints) -> NDArray[Any]:
         """For short runs from all over. A view would bring megabytes into memory around each."""
@@ -48,7 +49,7 @@ class SpooledArray:
             return np.frombuffer(self._memory, self._dtype)[places]
         size = self._dtype.itemsize
         found = []
-        with self._reading:
+        with self._seeking:
             for run in np.split(places, np.flatnonzero(np.abs(np.diff(places)) > _NEAR) + 1):
                 first = int(run.min())
                 self._file.seek(first * size)
