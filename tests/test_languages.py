@@ -26,6 +26,12 @@ def test_a_minority_keeps_its_language():
     assert [found[id] for id in ("0", "plain", "stated", "theme")] == ["de", "pl", "pl", "pl"]
 
 
+def test_a_foreign_opening_does_not_decide_a_text_s_language():
+    menu = "Welcome to our website, where you can read all about the farm and the people who work there every day. "
+    found = languages(antmap.cluster([*GERMAN_PILE, {"id": "plain", "text": menu + 3 * POLISH}]))
+    assert found["plain"] == "pl"
+
+
 def test_added_pages_vote_with_the_atlas():
     atlas = antmap.cluster(GERMAN_PILE)
     atlas.add([{"id": "short", "text": "Camembert Roquefort"}, {"id": "long", "text": POLISH}])

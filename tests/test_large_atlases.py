@@ -72,6 +72,20 @@ def test_copies_and_files_follow_every_edit_and_undo(cli, atlas, farm, tmp_path)
     assert "nothing to take back" in cli("undo", out)[2]
 
 
+def test_a_move_that_reads_only_some_rows_is_the_move_that_loads_them_all(atlas, tmp_path, monkeypatch):
+    def moved():
+        loaded = antmap.load(tmp_path / "out")
+        done = loaded.move(loaded.topics[0].typical_pages[:3], 1)
+        return done, loaded.pages, loaded.topics, loaded.subtopics
+
+    expected = moved()
+    monkeypatch.setattr("antmap.records.index._MANY_COUNTS", 0)
+    monkeypatch.setattr("antmap.records.index._MOST_SCANS", 1000)
+    monkeypatch.setattr("antmap.store.stored_arrays._NEAR_ROWS", 300)
+    monkeypatch.setattr("antmap.edit.forgetting._PAGES_TRIED_FIRST", 2)
+    assert moved() == expected
+
+
 def test_an_edit_and_its_undo_are_made_in_the_file_itself(cli, atlas, tmp_path):
     file = tmp_path / "out/atlas.sqlite"
     with file.open("rb") as held:

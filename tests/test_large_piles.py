@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy import sparse
 
 import antmap
 from antmap.common.arrays import unit_rows
+from antmap.common.spooled_array import SpooledArray
 from antmap.partition.number import has_paired_terms
 from antmap.report import web_map
 from antmap.vectors import lsi, neighbours
@@ -103,6 +105,47 @@ def test_pages_outside_the_sample_are_as_complete_as_those_in_it(monkeypatch):
     atlas.move(outside, new="Mine")
     atlas.regroup(7)
     assert {page.topic_name for page in atlas.pages if page.id in outside} == {"Mine"}
+
+
+def test_words_on_disk_give_the_same_atlas_as_words_in_memory(monkeypatch):
+    rows = made_up_subjects(4, 60)
+    rows = [
+        row | {"title": row["text"][:30], "text": f"{row['text']}\nAll of our pages end in this line"} for row in rows
+    ]
+    expected = antmap.cluster(rows, topics=4)
+    monkeypatch.setattr("antmap.common.spooled_array._BYTES_IN_MEMORY", 1000)
+    monkeypatch.setattr("antmap.common.spooled_array._NEAR", 10)
+    monkeypatch.setattr("antmap.common.memory._MANY_PAGES", 0)
+    monkeypatch.setattr("antmap.text.words._TOKENS_A_RUN", 99)
+    monkeypatch.setattr("antmap.reading.digest._BATCH_BYTES", 50_000)
+    found = antmap.cluster(rows, topics=4)
+    assert (found.pages, found.topics, found.subtopics) == (expected.pages, expected.topics, expected.subtopics)
+    assert (found.state.index.counts != expected.state.index.counts).nnz == 0
+    assert np.array_equal(found.state.index.sketches, expected.state.index.sketches)
+
+
+def test_threads_can_map_and_read_one_spooled_array_at_once(monkeypatch):
+    monkeypatch.setattr("antmap.common.spooled_array._BYTES_IN_MEMORY", 1000)
+    spooled = SpooledArray(np.int32)
+    for part in np.split(np.arange(1_000_000), [10, 500_000]):
+        spooled.append(part)
+    places = np.random.default_rng(0).integers(1_000_000, size=200)
+
+    def read(turn):
+        return (spooled.view() if turn % 2 else spooled)[places]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(np.array_equal(found, places) for found in pool.map(read, range(400)))
+
+
+def test_a_new_subject_is_found_beside_a_sample_of_the_old_pages(monkeypatch):
+    for name, value in FITTED_ON_A_SAMPLE.items():
+        monkeypatch.setattr(f"antmap.{name}", value)
+    rows = made_up_subjects(6, 130)
+    atlas = antmap.cluster([row for row in rows[:660] if not row["id"].startswith("s5")], topics=5)
+    growth = atlas.add([*rows[660:], *rows[5:120:6]])
+    assert [topic.pages for topic in growth.new_topics] == [40]
+    assert antmap.evaluate(atlas, by_folder=True).f > 0.98
 
 
 @pytest.mark.parametrize("telling", [0, 0.12])

@@ -10,8 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import antmap
+from antmap.store import tables
 from samples import made_up_subjects, sentence, subject_rows, write_jsonl
 from test_editing import assert_whole
 from test_output import contents, snapshot
@@ -197,3 +200,8 @@ def test_adding_its_sources_again_gives_format_1_its_texts(grown):
         pages = atlas.pages
         assert atlas.add(subject_rows(20), source="site").unchanged == 60
     assert (atlas.pages, atlas.text("stars/0")) == (pages, subject_rows(1)[1]["text"])
+
+
+@given(st.lists(st.lists(st.text('a[]",\n\r\\é', max_size=5), max_size=3), max_size=5))
+def test_lists_of_any_strings_are_stored_as_one_cell_each(cells):
+    assert list(map(json.loads, tables.encoded(cells, tables.JSON))) == cells

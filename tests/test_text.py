@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import antmap
+from antmap.common.arrays import factorise_distinct, objects
 from antmap.common.page import Document
 from antmap.text.content import NoPage
 from antmap.text.extract import extract
@@ -186,3 +187,27 @@ def test_words_keep_their_numbers_as_the_table_of_pieces_grows():
     words = builder.build()
     assert len(words.spellings) == 3001
     assert [words.spellings[token] for token in words.tokens.view()] == " ".join(map(" ".join, batches)).split()
+
+
+@given(st.lists(st.text("ab", min_size=1, max_size=20), max_size=30))
+def test_words_of_any_length_and_place_share_a_number_only_if_they_are_the_same(spelled):
+    found = split_words([([], [" ".join(spelled)])])
+    assert [found.spellings[token] for token in found.tokens.view()] == spelled
+    assert len(found.spellings) == len(set(spelled))
+
+
+def test_a_piece_may_hold_far_more_words_than_the_text_has_pieces():
+    assert words("—".join(["é"] * 500)) == ["é"] * 500
+
+
+def test_the_punctuation_of_one_page_says_nothing_of_the_next():
+    alone = split_words([([], ["goat milk"])])
+    after = split_words([([], ["total="]), ([], ["goat milk"])])
+    assert after.gaps.view()[1:].tolist() == alone.gaps.view().tolist()
+
+
+@given(st.lists(st.text("ab\0é山", max_size=12)))
+def test_terms_are_numbered_in_the_order_of_their_letters(terms):
+    names, numbers = factorise_distinct(objects(["", *terms]))
+    assert names == sorted({"", *terms})
+    assert [names[number] for number in numbers[1:]] == terms

@@ -407,7 +407,8 @@ class Atlas:
             seed=seed,
         )
         options = ExportOptions(text=text, selection=selection, colour_by=colour_by, size=size)
-        return export(self.state, Path(file).expanduser(), options, overwrite, progress)
+        with threads(self._jobs):
+            return export(self.state, Path(file).expanduser(), options, overwrite, progress)
 
 
 def load(path: AnyPath, *, jobs: int | None = None) -> Atlas:

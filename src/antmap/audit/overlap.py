@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from antmap.common.arrays import Floats, Ints, Sparse
+from antmap.parallel import map_blocks, map_threads
 from antmap.store.state import State
 from antmap.vectors.weights import document_frequencies
 
@@ -34,13 +35,13 @@ def likely_pairs(rows: Sparse) -> tuple[Ints, Floats]:
     """(pairs, 2): each unit row with the few that share most of its weightiest terms. Also their cosines."""
     count = rows.shape[0]
     is_shared = document_frequencies(rows) > 1
-    starts = range(0, count, _AT_ONCE)
-    leading = [_strongest(rows[start : start + _AT_ONCE][:, is_shared], _TERMS_A_PAGE) for start in starts]
+    leading = map_blocks(lambda some: _strongest(rows[some][:, is_shared], _TERMS_A_PAGE), count, _AT_ONCE)
     by_term = _strongest(sparse.vstack(leading).T.tocsr(), _PAGES_A_TERM)
-    near = sparse.vstack([_strongest(block @ by_term, _CANDIDATES + 1) for block in leading])
+    near = sparse.vstack(map_threads(lambda block: _strongest(block @ by_term, _CANDIDATES + 1), leading))
     one, other = sparse.triu(near + near.T, 1).nonzero()
-    blocks = (slice(start, start + _AT_ONCE) for start in range(0, len(one), _AT_ONCE))
-    cosines = np.concatenate([[], *(rows[one[some]].multiply(rows[other[some]]).sum(axis=1) for some in blocks)])
+    rows.sort_indices()  # scipy then multiplies several times as fast
+    blocks = map_blocks(lambda some: rows[one[some]].multiply(rows[other[some]]).sum(axis=1), len(one), _AT_ONCE)
+    cosines = np.concatenate([[], *blocks])
     return np.column_stack([one, other]), cosines
 
 

@@ -45,7 +45,9 @@ def factorise_distinct(strings: Objects) -> tuple[list[str], Ints]:
 def distinct(numbers: Ints) -> Ints:
     """As `np.unique`, whose hash table takes fifty times as long as this on a million rows."""
     rising = np.sort(numbers)
-    return np.compress(np.diff(rising, prepend=rising[:1] - 1), rising)
+    is_first = np.ones(len(rising), bool)
+    is_first[1:] = rising[1:] != rising[:-1]
+    return rising[is_first]
 
 
 def offsets(lengths: Ints) -> Ints:

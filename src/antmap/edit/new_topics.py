@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from antmap.common.arrays import Ints
-from antmap.model.fitting import with_new_topics, with_terms_of
+from antmap.common.arrays import Ints, distinct
+from antmap.model.fitting import sample_to_fit, with_new_topics, with_terms_of
 from antmap.partition.newcomers import LEAST_NEW_TOPIC, find_new_topics
 from antmap.pipeline.predict import label_by_model
 from antmap.records.topics import NO_SUBTOPIC
@@ -17,7 +17,9 @@ def found_topics(state: State, newcomers: Ints) -> State:
     assert state.model is not None
     pages = state.pages
     index = state.index
-    others = np.setdiff1d(index.originals[~pages.is_listing | index.is_fitted], newcomers)
+    others = np.setdiff1d(distinct(index.originals[~pages.is_listing | index.is_fitted]), newcomers, assume_unique=True)
+    # Of a huge atlas, a sample and the fitted pages, which stand for the smallest topics too.
+    others = distinct(np.concatenate([sample_to_fit(index, others, 1), others[index.is_fitted[others]]]))
     rows = with_terms_of(state.model, index, newcomers).transform(pages, index, np.concatenate([others, newcomers]))
     found = find_new_topics(rows.joined, np.unique(pages.topic[others], return_inverse=True)[1], state.settings.seed)
     founders = newcomers[found >= 0]

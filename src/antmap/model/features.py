@@ -173,7 +173,7 @@ class Features:
     def with_terms_of(self, terms: Bag, wanted: Ints) -> "Features":
         """With columns for the unseen terms that some pages share, after the known terms. No known weight changes.
 
-        `terms` are all pages, from which the weights are taken; only terms among `wanted` are added.
+        `terms` are the pages from which the weights are taken; only terms among `wanted` are added.
         """
         weights = subject_weights(terms.counts, keep_common=True)[0]
         is_unseen = self.terms.columns_of(terms.counts, terms.names) == _UNSEEN

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, spread_sample
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, distinct, spread_sample
 from antmap.common.settings import Settings
 from antmap.model.centres import TopicCentres
 from antmap.model.features import Familiarity, Features
@@ -162,5 +162,6 @@ def with_new_topics(model: Model, pages: Pages, index: Index, founders: Ints, to
 
 def with_terms_of(model: Model, index: Index, pages: Ints) -> Model:
     """A model that can only `transform`, and that also knows the shared terms of these pages."""
-    terms = Bag(index.counts[index.leaders], index.vocabulary)
+    counted = distinct(np.concatenate([sample_to_fit(index, index.leaders, 1), index.originals[pages]]))
+    terms = Bag(index.counts[counted], index.vocabulary)
     return model.replace(features=model.features.with_terms_of(terms, np.unique(index.counts[pages].indices)))

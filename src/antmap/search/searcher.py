@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, Sparse, row_blocks, unit_rows
+from antmap.common.arrays import Floats, Ints, Sparse, distinct, row_blocks, spread_sample, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning
 from antmap.search.bm25 import Bm25
 from antmap.search.cosines import cosines
@@ -22,6 +22,7 @@ from antmap.vectors.weights import document_frequencies, log_weighted, smooth_id
 _FEEDBACK_PAGES = 10  # the usual number for pseudo-relevance feedback
 _TERMS_OF_A_PAGE = 60  # its weightiest; the others cost time and barely change the order
 _PAGES_COUNTED_AT_ONCE = 10_000  # each block also costs a pass over the vocabulary
+_BLOCKS_COUNTED = 5  # tell how common a word is
 _WORDS_SHARE = 0.6  # more than half, so that a page with the very words comes before one that is only like them
 _LEAST_SCORE = 0.1  # for a page that has none of the words; below it, likeness is noise
 _LEAST_SCORE_OF_A_MATCH = 1e-3  # a page that has a word is listed, however unlike the others it is
@@ -67,8 +68,13 @@ class Searcher:
     def _idf(self) -> Floats:
         counts = self._rows_of("counts")
         blocks = row_blocks(counts.shape[0], _PAGES_COUNTED_AT_ONCE)
-        frequencies = sum((document_frequencies(counts[rows]) for rows in blocks), np.zeros(counts.shape[1]))
-        return smooth_idf(counts.shape[0], frequencies).astype(np.float32)
+        frequencies = np.zeros(counts.shape[1])
+        pages = 0
+        for number in spread_sample(len(blocks), _BLOCKS_COUNTED).tolist():
+            block = counts[blocks[number]]
+            frequencies += document_frequencies(block)
+            pages += block.shape[0]
+        return smooth_idf(pages, frequencies).astype(np.float32)
 
     def _tf_idf(self, counts: Sparse) -> Sparse:
         return unit_length(log_weighted(counts, self._idf))
@@ -153,7 +159,14 @@ class Searcher:
         counts = self._rows_of("counts")
         direction = np.zeros(counts.shape[1], np.float32)
         direction[terms] = weights
-        return np.concatenate([self._tf_idf(counts[rows]) @ direction for rows in row_blocks(counts.shape[0])])
+        is_wanted = direction > 0
+        found = np.zeros(counts.shape[0], np.float32)
+        for rows in row_blocks(len(found)):
+            block = counts[rows]
+            entries = np.flatnonzero(is_wanted.take(block.indices))
+            holders = distinct(block.indptr.searchsorted(entries, "right") - 1)
+            found[rows.start + holders] = self._tf_idf(block[holders]) @ direction
+        return found
 
     def _hits(self, ranked: list[int], scores: Floats) -> list[Hit]:
         self._is_first = False
