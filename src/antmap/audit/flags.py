@@ -64,12 +64,12 @@ def judge(
         is_off_topic &= ~is_thin | is_isolated
     # A page that says little, or fits nowhere, is no evidence against its section.
     fits_section = np.where(is_content & ~is_thin & ~is_off_topic, better, "")
-    flags = objects([] for _ in range(count))
+    flags = objects([[]] * count)
     why = objects([""] * count)
     strengths = np.zeros(count)
 
     def flag(page: int, name: str, strength: float, reason: str) -> None:
-        flags[page].append(name)
+        flags[page] = [*flags[page], name]
         why[page] = f"{why[page]} {reason}".lstrip()
         strengths[page] = max(strengths[page], round(strength, 3))
 

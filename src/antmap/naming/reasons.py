@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, in_batches, members, objects
+from antmap.common.arrays import Bools, Floats, Ints, distinct, in_batches, members, row_blocks
 from antmap.common.kernel import kernel
 from antmap.parallel import map_threads
 from antmap.vectors.products import csr_parts
@@ -51,6 +51,8 @@ def reasons(rows: TermRows, labels: Ints, chosen: Ints, spellings: list[str], is
     is_chosen[chosen] = True
     batches = (some for group in members(labels) for some in in_batches(group, _PAGES_AT_ONCE))
     map_threads(pick, (some for some in batches if is_chosen[some].any()))
-    terms, places = np.unique(picks[chosen], return_inverse=True)
-    spelled = objects(spellings[term] if term >= 0 else "" for term in terms.tolist())[places].tolist()
-    return [words if words[-1] else list(filter(None, words)) for words in spelled]
+    terms = distinct(picks[chosen].ravel())
+    spelled = np.empty(len(spellings) + 1, object)  # the last is for -1
+    spelled[terms] = [spellings[term] if term >= 0 else "" for term in terms.tolist()]
+    found = (words for some in row_blocks(len(chosen)) for words in spelled[picks[chosen[some]]].tolist())
+    return [words if words[-1] else list(filter(None, words)) for words in found]

@@ -8,9 +8,10 @@ import numpy as np
 from antmap.ants.colony import run_colony
 from antmap.ants.regions import lay_out_regions
 from antmap.ants.together import bring_together
-from antmap.common.arrays import Floats, Ints, largest_first, members, spread_sample
+from antmap.common.arrays import Floats, Ints, in_batches, largest_first, members, spread_sample
 from antmap.common.memory import release_memory
 from antmap.common.progress import Progress
+from antmap.common.spooled_array import on_disk_if_large
 from antmap.model.centres import group_sums
 from antmap.model.fitting import Vectoriser, fit_vectoriser, leaves_in, sample_to_fit, shaping_pages
 from antmap.parallel import beside
@@ -31,6 +32,7 @@ from antmap.vectors.weights import document_frequencies, log_weighted, unit_leng
 
 _PAGES_A_CENTRE = 1000  # know its direction well
 _PAGES_FOR_WEIGHTS = 50_000  # tell how common each word is
+_PAGES_AT_ONCE = 10_000  # whose weighted rows are in memory
 _NEXT_TO_NOTHING = 1e-6  # the weight of a word on one page; at 0 a page of such words would have no length
 _FEWEST_LISTINGS = 3  # for a topic of their own
 
@@ -60,7 +62,6 @@ def group(
 
     progress("Naming and mapping", 0, None)
     joined = join(state, vectoriser, subjects, space.vectors)
-    grouping = _numbered(state, subjects, joined, constraints.categories if constraints else [])
     guides = joined.guides
     neighbours: Ints = fitted.astype(np.int32)[space.neighbours][guides]
     has_guide = np.flatnonzero(fitted[guides] != index.originals)
@@ -68,6 +69,8 @@ def group(
     neighbours[has_guide, 0] = fitted[guides[has_guide]]
     if len(fitted) < len(shaping):
         neighbours = neighbours_within_subtopics(state, joined, neighbours[:, :SIMILAR_PAGES])
+    grouping = _numbered(state, subjects, joined, constraints.categories if constraints else [])
+    del joined
     lay_out = partial(_lay_out, state, space.scents, guides, neighbours, grouping, film)
     release_memory(len(state.pages))
     # Naming is mostly Python and the layout mostly kernels, so they do not wait for each other.
@@ -105,7 +108,7 @@ def _numbered(state: State, subjects: Subjects, joined: Joined, categories: list
     return Grouping(
         topics=numbered,
         subtopics=subtopics,
-        vectors=joined.vectors,
+        vectors=on_disk_if_large(joined.vectors),
         leftovers=None if subjects.leftovers is None else int(numbered[topics == subjects.leftovers][0]),
         listings=int(numbered[homeless[0]]) if has_own_topic else None,
         has_structure=subjects.has_structure,
@@ -121,8 +124,12 @@ def _likeness(state: State, topics: Ints) -> Floats:
     frequencies = document_frequencies(index.counts[counted])
     # Unlike the topics, the map goes by all words that two pages share, since the common ones tell the field.
     weights = np.where(frequencies > 1, np.log((1 + len(counted)) / np.maximum(frequencies, 1)), _NEXT_TO_NOTHING)
-    rows = unit_length(log_weighted(index.counts[sample], weights))
-    centres = unit_length(group_sums(rows, topics[sample], int(topics.max()) + 1))
+    weights = weights.astype(np.float32)
+    sums = sum(
+        group_sums(unit_length(log_weighted(index.counts[some], weights)), topics[some], int(topics.max()) + 1)
+        for some in in_batches(sample, _PAGES_AT_ONCE)
+    )
+    centres = unit_length(sums)
     likeness: Floats = (centres @ centres.T).toarray()
     return likeness
 

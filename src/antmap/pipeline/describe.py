@@ -10,6 +10,7 @@ from antmap.audit.flags import LinkEvidence, Verdicts, flag_copies, inherit, jud
 from antmap.audit.links import suggest_links
 from antmap.audit.orphans import edges_with_redirects, find_orphans
 from antmap.common.arrays import Bools, Floats, Ints, distinct, in_batches, objects, unit_rows
+from antmap.common.memory import release_memory
 from antmap.model.fitting import leaves_of
 from antmap.model.lessons import with_lessons
 from antmap.model.model import PAGES_AT_ONCE, Model, Rows
@@ -73,6 +74,7 @@ def describe(state: State, changed: Changed, at_hand: AtHand | None = None) -> S
             links_out=np.bincount(edges.origins, minlength=len(pages)),
         )
         state = state.replace(link_suggestions=suggest_links(pages, state.index, describer.term_rows))
+    release_memory(len(changed.new_pages))
     topics = tally(describer.named(changed, fit), pages, edges, find_orphans(state, edges))
     leftovers = state.leftovers if state.leftovers in model.centres.numbers.tolist() else None
     listings = state.listings if state.listings in model.centres.numbers.tolist() else None
@@ -136,6 +138,7 @@ class _Describer:
                 name: np.concatenate([getattr(one, name) for one in verdicts])[kept] for name in vars(verdicts[0])
             }
             pages = pages.with_values(self._originals[judged[kept]], **values)
+        release_memory(len(needed))
         if len(changed):
             copies = changed[index.originals[changed] != changed]
             inherited = inherit(self._model, pages.take(copies), pages.take(index.originals[copies]))

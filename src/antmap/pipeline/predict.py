@@ -110,7 +110,7 @@ class Predictor:
         if len(read):
             labelled = self.label(read, vectors, progress, for_adding=False)
             pages = labelled.pages
-            flags = pages.flags.tolist()
+            flags = list(map(list, pages.flags))  # pages share their lists
             flags_copies = not self.state.settings.paper  # in the paper's method every page counts
             for page in np.flatnonzero((labelled.copy_of != NO_MATCH) & ~pages.is_listing & flags_copies).tolist():
                 is_exact = self._is_exact_copy(labelled, page, read.page(page).document.is_numbered)

@@ -110,7 +110,8 @@ class Pages(Lazy):
         columns = {"subtopic": np.full(count, NO_SUBTOPIC), **known}
         for name in cls.__dataclass_fields__.keys() - columns.keys():
             value = getattr(blank, name)
-            columns[name] = np.full(count, value) if isinstance(value, int | float) else objects([value] * count)
+            one = np.array([value]) if isinstance(value, int | float) else objects([value])
+            columns[name] = np.broadcast_to(one, count)  # takes no room
         return cls(**columns)
 
     @property

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Floats, Ints, Sparse, offsets, spans
+from antmap.common.arrays import Bools, Floats, Ints, Sparse, offsets, row_blocks, spans
 
-_ENTRIES_AT_ONCE = 1 << 24  # 130 MB for the copy that bincount makes
+_ENTRIES_AT_ONCE = 1 << 21  # numpy copies their columns at twice the width
 _MOST_ENTRIES = 60_000_000  # half a gigabyte for each matrix of weights
 _LEAST_TERMS = 50  # that a page keeps, however large its pile
 _COMMON = 0.25  # the share of pages past which a term is not worth its room
@@ -18,10 +18,8 @@ def _with_values(counts: Sparse, values: Floats) -> Sparse:
 
 
 def column_sums(rows: Sparse, *, of_values: bool = True) -> Floats:
-    """In pieces, since bincount would first copy the whole matrix at twice its width."""
     sums = np.zeros(rows.shape[1])
-    for start in range(0, rows.nnz, _ENTRIES_AT_ONCE):
-        some = slice(start, start + _ENTRIES_AT_ONCE)
+    for some in row_blocks(rows.nnz, _ENTRIES_AT_ONCE):
         sums += np.bincount(rows.indices[some], rows.data[some] if of_values else None, rows.shape[1])
     return sums
 
@@ -105,7 +103,9 @@ def log_counts(counts: Sparse) -> Sparse:
 def log_weighted(counts: Sparse, weights: Floats) -> Sparse:
     """(1 + ln count) x weight."""
     rows = log_counts(counts)
-    rows.data *= weights.astype(np.float32, copy=False).take(rows.indices)
+    weights = weights.astype(np.float32, copy=False)
+    for some in row_blocks(rows.nnz, _ENTRIES_AT_ONCE):
+        rows.data[some] *= weights.take(rows.indices[some])
     return rows
 
 
