@@ -106,22 +106,40 @@ def _nearest(points: Floats, centres: Floats, weights: Floats, count: int) -> tu
     return nearest_among(np.column_stack([points, np.ones(len(points))]).astype(np.float32), lifted, count)
 
 
-def _survey(centres: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """Centres and weights that give each territory its share of the land, and a compact shape."""
-    _, points = _grid(math.sqrt(max(_SURVEY_POINTS, _POINTS_A_TOPIC * len(shares))))
-    points = points[_inland(points) > 0]
+@kernel("void(f8[::1], f8[::1], f8[::1], f8[:, ::1], f8[::1])", exact=True)
+def _balance(xs: Floats, ys: Floats, shares: Floats, centres: Floats, weights: Floats) -> None:
+    """Raise the weights of territories that have too few of the points, and move each centre towards its own."""
+    powers = np.empty(len(xs))
+    owners = np.empty(len(xs), np.int64)
+    for step in range(_SURVEY_STEPS):
+        for topic in range(len(shares)):
+            x, y, weight = centres[topic, 0], centres[topic, 1], weights[topic]
+            for point in range(len(xs)):
+                power = (xs[point] - x) * (xs[point] - x) + (ys[point] - y) * (ys[point] - y) - weight
+                is_nearer = topic == 0 or power < powers[point]
+                owners[point] = topic if is_nearer else owners[point]
+                powers[point] = power if is_nearer else powers[point]
+        sums = np.zeros((len(shares), 3))  # of x, of y, and of the points
+        for point, owner in enumerate(owners):
+            sums[owner, 0] += xs[point]
+            sums[owner, 1] += ys[point]
+            sums[owner, 2] += 1
+        for topic in range(len(shares)):
+            size = sums[topic, 2]
+            weights[topic] += _WEIGHT_STEP * (shares[topic] - size / len(xs))
+            if size and step < 0.7 * _SURVEY_STEPS:  # the last steps only make the areas right
+                for axis in range(2):
+                    centres[topic, axis] += 0.5 * (sums[topic, axis] / size - centres[topic, axis])
+
+
+def _survey(points: Floats, centres: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Centres and weights that give each territory its share of the land's `points`, and a compact shape."""
     if len(shares) > _FEW_TOPICS:  # so many discs are left overlapping, and some would get no land
         parts = members(divide(points, centres, np.maximum(shares * (len(points) - len(shares)), 1).astype(int)))
         centres = np.array([points[part].mean(axis=0) for part in parts])
     centres = centres.copy()
     weights = shares / np.pi
-    for step in range(_SURVEY_STEPS):
-        owners = _nearest(points, centres, weights, 1)[0][:, 0]
-        sizes = np.bincount(owners, minlength=len(shares))
-        weights = weights + _WEIGHT_STEP * (shares - sizes / len(points))
-        if step < 0.7 * _SURVEY_STEPS:  # the last steps only make the areas right
-            sums = np.column_stack([np.bincount(owners, axis, len(shares)) for axis in points.T])
-            centres[sizes > 0] += 0.5 * (sums[sizes > 0] / sizes[sizes > 0, None] - centres[sizes > 0])
+    _balance(points[:, 0].copy(), points[:, 1].copy(), shares, centres, weights)
     return centres, weights
 
 
@@ -157,7 +175,9 @@ def raise_islands(likeness: Floats, sizes: Ints) -> list[Island]:
     tried = place_topics(unlikeness, shares, _STARTS_AN_ARRANGEMENT * attempts)[
         : attempts if len(sizes) <= _FEW_TOPICS else 1
     ]
-    surveys = [_survey(centres, shares) for centres in tried]
+    _, points = _grid(math.sqrt(max(_SURVEY_POINTS, _POINTS_A_TOPIC * len(shares))))
+    land = points[_inland(points) > 0]
+    surveys = [_survey(land, centres, shares) for centres in tried]
     centres, weights = max(surveys, key=lambda survey: faithfulness(survey[0], unlikeness))
     side = 0.95 * math.sqrt(areas.sum())
     # A border moves by the change of a weight over twice the distance between the two centres.
