@@ -12,7 +12,7 @@ from antmap.common.progress import silent
 from antmap.parallel import threads
 from antmap.pipeline.grouping import with_model
 from antmap.pipeline.predict import Predictor, version_warning
-from antmap.reading.batches import in_batches
+from antmap.reading.batches import in_piles
 from antmap.reading.gather import Gathered
 from antmap.records.texts import Texts
 from antmap.report.label_parts import Label
@@ -37,7 +37,7 @@ class Labeller:
         return Labeller, (_without_contents(self._state), self._has_several_sources)
 
     def label(self, sources: Iterable[tuple[Source, Iterator[Entry]]], jobs: int | None) -> Iterator[Batch]:
-        for pile, notices in in_batches(sources):
+        for pile, notices in in_piles(sources):
             with threads(jobs):
                 labels = self._labels(self._predictor.read(pile, False, jobs, silent, for_adding=False))
             warnings = [" ".join(notice.text.split()) for notice in notices if notice.is_warning]

@@ -62,7 +62,7 @@ class _Stretch(StandIn):
                 yield entry
 
 
-def in_batches(sources: Iterable[tuple[Source, Iterator[Entry]]]) -> Iterator[tuple[Pile, list[Notice]]]:
+def in_piles(sources: Iterable[tuple[Source, Iterator[Entry]]]) -> Iterator[tuple[Pile, list[Notice]]]:
     """Each pile must be read before the next is asked for. Its notices are then in the list, for the caller to show."""
     waiting = deque(sources)
     while waiting:

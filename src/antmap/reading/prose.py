@@ -74,6 +74,7 @@ class Openings:
 
     def excerpts(self) -> Objects:
         """In UTF-8. As Python strings they would take two bytes a letter, for the sake of the dots at the end."""
+        # numpy 2.0 and 2.1 garble such arrays when they are indexed, which sets our lowest version of it.
         excerpts = np.empty(len(self._numbers), np.dtypes.StringDType())
         for pages in in_batches(np.argsort(self._numbers), _PAGES_AT_ONCE):
             excerpts[pages] = list(map(excerpt, self.of(pages)))
