@@ -17,7 +17,7 @@ from antmap.text.stems import term_rules
 from antmap.vectors.bags import parts_of, url_words
 from antmap.vectors.weights import document_frequencies
 
-_PAGES_TRIED_FIRST = 200
+_PAGES_TRIED_FIRST = 200  # a keyword is on several pages in a hundred
 
 
 @dataclass(frozen=True)

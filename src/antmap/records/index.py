@@ -21,7 +21,7 @@ PAGE_ARRAYS = (
     *("vectors", "encoded", "is_fitted"),
 )
 _MANY_COUNTS = 20_000_000  # they take half a second to load
-_MOST_SCANS = 16
+_MOST_SCANS = 16  # a move asks about ten times
 # What takes seconds to work out on a large pile, and so is kept for as long as these fields are.
 _DERIVED = {
     "edges": ("links", "addresses"),

@@ -13,7 +13,7 @@ from antmap.text.scripts import LATIN
 _SURE_BYTES = 80  # of letters, or a long sentence; on shorter texts the detector errs on 3%
 _SURE_PERCENT = 60  # of a page's text, for a language to be sure
 _GLANCE = 120  # characters; the detector is made for 200 or more
-_CLEAR_BYTES = 180
+_CLEAR_BYTES = 180  # of letters; with fewer, or a lower share in one language, the whole text often says otherwise
 _CLEAR_PERCENT = 95
 _UNKNOWN = "un"
 _SHARE_OF_PILE = 0.03  # pages that are too short to be sure prove a language when they are so many

@@ -135,14 +135,14 @@ class PieceNumbers:
 
     def number(self, text: bytes, blocks: int) -> Numbered:
         """For UTF-8 in which a newline ends each of so many blocks."""
-        padded = np.zeros(len(text) // 8 + 2, np.uint64)
+        padded = np.zeros(len(text) // 8 + 2, "<u8")  # the first byte is the lowest, on any machine
         data = padded.view(np.uint8)[: len(text)]
         data[:] = np.frombuffer(text, np.uint8)
         bounds: Ints = np.empty(len(data) + 2, np.uint32)
         count = _find_bounds(data, bounds)
         bounds = bounds[: 2 * count].reshape(count, 2)
         hashes = np.empty(count, np.uint64)
-        _hash_pieces(padded, bounds, hashes)
+        _hash_pieces(padded.astype(np.uint64, copy=False), bounds, hashes)
         gaps = np.empty(count, np.uint8)
         block_lengths = np.zeros(blocks, np.int32)
         _find_gaps(data, bounds, gaps, block_lengths)
