@@ -35,7 +35,7 @@ def command(*words: object) -> None:
     subprocess.run([sys.executable, "-m", "antmap", *map(str, words)], check=True, capture_output=True)
 
 
-def features(out: Path, scratch: Path) -> dict[str, tuple[list, Callable | None, str]]:
+def features(out: Path, scratch: Path) -> dict[str, tuple[list, Callable, str]]:
     """For each its command without the folder, its call, and its route."""
     atlas = antmap.load(out)
     longest = sorted(atlas.pages, key=lambda page: (page.topic == 0, -page.word_count))

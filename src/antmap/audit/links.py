@@ -3,18 +3,17 @@
 import numpy as np
 
 from antmap.common import urls
-from antmap.common.arrays import in_batches
 from antmap.records.index import Index
 from antmap.records.outcomes import LinkSuggestion
 from antmap.records.pages import Pages
 from antmap.sites.series import has_series_title
+from antmap.vectors.products import pair_products
 from antmap.vectors.term_rows import TermRows
 
 _CANDIDATES = 3  # of each page's similar pages
 _LEAST_SIMILARITY = 0.3  # a cosine of words at which pages share a subject, and not only a field
 _LEAST_ACROSS_TOPICS = 0.45  # below this, pages of different topics mostly share only an example
 _MOST_SUGGESTIONS = 5000  # more than anybody will act on
-_PAIRS_AT_ONCE = 10_000  # whose rows are in memory
 
 
 def suggest_links(pages: Pages, index: Index, rows: TermRows) -> list[LinkSuggestion]:
@@ -48,8 +47,7 @@ def suggest_links(pages: Pages, index: Index, rows: TermRows) -> list[LinkSugges
     pairs = np.sort(np.array(candidates, np.int64).reshape(-1, 2)) @ [len(originals), 1]
     linked = np.sort(np.column_stack([row_of[edges.origins], row_of[edges.targets]])) @ [len(originals), 1]
     one, other = np.divmod(np.setdiff1d(pairs, linked), len(originals))
-    batches = in_batches(np.arange(len(one)), _PAIRS_AT_ONCE)
-    similarities = np.concatenate([[], *(rows[one[some]].multiply(rows[other[some]]).sum(axis=1) for some in batches)])
+    similarities = pair_products(rows, one, other)
     topics = pages.topic[originals]
     similarities[(topics[one] != topics[other]) & (similarities < _LEAST_ACROSS_TOPICS)] = 0
     ids = np.where(pages.duplicate_of == "", pages.id, pages.duplicate_of)[originals]

@@ -9,6 +9,7 @@ from scipy import sparse
 from antmap.common.arrays import Floats, Ints, Sparse
 from antmap.parallel import map_blocks, map_threads
 from antmap.store.state import State
+from antmap.vectors.products import pair_products
 from antmap.vectors.weights import document_frequencies
 
 _TERMS_A_PAGE = 30  # its weightiest; pages that share most of their words share several of these
@@ -40,9 +41,7 @@ def likely_pairs(rows: Sparse) -> tuple[Ints, Floats]:
     near = sparse.vstack(map_threads(lambda block: _strongest(block @ by_term, _CANDIDATES + 1), leading))
     one, other = sparse.triu(near + near.T, 1).nonzero()
     rows.sort_indices()  # scipy then multiplies several times as fast
-    blocks = map_blocks(lambda some: rows[one[some]].multiply(rows[other[some]]).sum(axis=1), len(one), _AT_ONCE)
-    cosines = np.concatenate([[], *blocks])
-    return np.column_stack([one, other]), cosines
+    return np.column_stack([one, other]), pair_products(rows, one, other)
 
 
 def containments(rows: Sparse, pairs: Ints) -> Floats:

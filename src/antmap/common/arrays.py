@@ -14,6 +14,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Objects: TypeAlias = NDArray[np.object_]  # of strings, lists or dicts
 Sparse: TypeAlias = Any  # scipy.sparse.csr_array, which ships no types
 
+SHORTEST_ROW = 1e-5  # a shorter one is rounding noise
+
 
 def objects(values: Iterable[object]) -> Objects:
     """An array with one entry for each value, even where the values are lists of one length."""
@@ -66,11 +68,17 @@ def row_blocks(rows: int, size: int = 2048) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
+def rows_of_entries(matrix: Sparse, entries: Ints) -> Ints:
+    """The row in which each of these entries of a sparse matrix lies."""
+    rows: Ints = matrix.indptr.searchsorted(entries, "right") - 1
+    return rows
+
+
 def unit_rows(vectors: Floats | Ints) -> Floats:
     """Rows of unit length. A row of zeros, or of rounding noise, becomes zeros."""
     vectors = vectors.astype(np.float32, copy=False)
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    scaled: Floats = np.divide(vectors, lengths, out=np.zeros(vectors.shape, np.float32), where=lengths > 1e-5)
+    scaled: Floats = np.divide(vectors, lengths, out=np.zeros(vectors.shape, np.float32), where=lengths > SHORTEST_ROW)
     return scaled
 
 

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
-from antmap.common.arrays import Bools, Ints, Sparse, distinct
+from antmap.common.arrays import Bools, Ints, Sparse, distinct, rows_of_entries
 from antmap.model.features import Features, Vocabulary
 from antmap.records.index import Index
 from antmap.records.topics import TopicKey
@@ -77,7 +77,7 @@ def _without_unused_names(features: Features, terms: list[str], page_urls: list[
 
 def _have_all(counts: Sparse, terms: set[int]) -> Bools:
     entries = np.concatenate([np.flatnonzero(counts.indices == term) for term in terms])
-    hits = np.bincount(counts.indptr.searchsorted(entries, "right") - 1, minlength=counts.shape[0])
+    hits = np.bincount(rows_of_entries(counts, entries), minlength=counts.shape[0])
     found: Bools = hits == len(terms)
     return found
 

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from antmap.common.arrays import Bools, Floats, Ints, to_bytes, unit_rows
+from antmap.common.arrays import Bools, Floats, Ints, row_blocks, to_bytes, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning, UsageError
 from antmap.common.progress import Progress
 from antmap.common.settings import Settings
@@ -66,12 +66,12 @@ def _with_estimates(
     vectors[is_encoded] = to_bytes(encoded.astype(np.float32))
     others = np.flatnonzero(~is_encoded)
 
-    def estimate(start: int) -> None:
+    def estimate(block: slice) -> None:
         assert rules.regression
-        rows = others[start : start + _PAGES_AT_ONCE]
+        rows = others[block]
         vectors[rows] = to_bytes(estimate_vectors(rules.regression, encoder, _texts(corpus, pages[rows])))
 
-    map_threads(estimate, range(0, len(others), _PAGES_AT_ONCE), partial(progress, "Estimating vectors"))
+    map_threads(estimate, row_blocks(len(others), _PAGES_AT_ONCE), partial(progress, "Estimating vectors"))
     return cast(Floats, vectors)
 
 

@@ -140,7 +140,7 @@ class Predictor:
 
         matches = self._matcher.match(corpus, adopted.numbers)
         if not for_adding:  # a source without a name is known by all of its pages, and so by the batch
-            matches[read.each(lambda page: not read.ledger.sources[page.origin].key, bool)] = NO_MATCH
+            matches[np.array([not source.key for source in read.ledger.sources])[read.origins]] = NO_MATCH
         is_same = (matches != NO_MATCH) & (state.index.fingerprints[matches] == corpus.index.fingerprints)
         found = self._copies.find(corpus.index, excluded=matches)
         copy_of = np.where(is_same, matches, found)

@@ -70,7 +70,6 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
     """
     is_plain = settings.paper is not None
     count = len(read)
-    origins = read.column("origin", np.int64)
     word_hashes = quick_hashes(map(str.lower, read.words.spellings))
     fingerprints = np.ascontiguousarray(read.summaries.fingerprint[:, :8]).view(np.int64).ravel()
     source_keys = read.source_keys()
@@ -81,7 +80,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
     if not is_plain:
         is_original = first_with_same(fingerprints) == np.arange(count)
         is_new = np.array([not earlier or key not in earlier.source_keys for key in source_keys])
-        is_of_new_source = is_new[origins]
+        is_of_new_source = is_new[read.origins]
         cleaning = clean(
             read, word_hashes, is_original, languages.found, earlier.rules if earlier else None, is_of_new_source
         )
@@ -122,7 +121,7 @@ def finish(read: Gathered, settings: Settings, earlier: Earlier | None = None) -
         copies=copies,
         originals=copies,
         identities=identities,
-        sources=origins,
+        sources=read.origins,
         vectors=np.zeros((count, 0), np.int8),
         encoded=None,
         is_fitted=np.zeros(count, bool),
@@ -220,7 +219,7 @@ def _titles(read: Gathered, is_site_wide: Bools) -> Objects:
 def _pages(read: Gathered, words: Words, languages: list[str], openings: Openings, has_text: bool) -> Pages:
     count = len(read)
     sources = read.ledger.sources
-    sites = read.each(lambda page: sources[page.origin].name)
+    sites = objects(source.name for source in sources)[read.origins]
     for page in np.flatnonzero(read.urls != "").tolist():
         sites[page] = sys.intern(urls.site(read.urls[page])) or sites[page]
     return Pages.start(

@@ -63,6 +63,11 @@ class Gathered:
         return self.each(attrgetter(name), dtype)
 
     @cached_property
+    def origins(self) -> Ints:
+        """Which of the sources gave each page."""
+        return self.column("origin", np.int64)
+
+    @cached_property
     def urls(self) -> Objects:
         """Each page's URL, or else the one that it claims."""
         given = self.column("document.url")
@@ -82,9 +87,8 @@ class Gathered:
 
     def source_keys(self) -> list[str]:
         """The identity of each source. One that has no path is known by its pages."""
-        origins = self.column("origin", np.int64)
         return [
-            source.key or hashlib.sha256(self.summaries.fingerprint[origins == origin].tobytes()).hexdigest()[:32]
+            source.key or hashlib.sha256(self.summaries.fingerprint[self.origins == origin].tobytes()).hexdigest()[:32]
             for origin, source in enumerate(self.ledger.sources)
         ]
 

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from antmap.common.arrays import Floats, row_blocks
-
-_SHORTEST = 1e-5  # as in `unit_rows`
+from antmap.common.arrays import SHORTEST_ROW, Floats, row_blocks
 
 
 def cosines(vectors: Any, direction: Floats) -> Floats:
@@ -14,5 +12,5 @@ def cosines(vectors: Any, direction: Floats) -> Floats:
     found = np.empty(vectors.shape[0], np.float32)
     for rows in row_blocks(len(found)):
         block = vectors[rows].astype(np.float32)
-        found[rows] = block @ direction / np.maximum(np.sqrt(np.einsum("ij,ij->i", block, block)), _SHORTEST)
+        found[rows] = block @ direction / np.maximum(np.sqrt(np.einsum("ij,ij->i", block, block)), SHORTEST_ROW)
     return found

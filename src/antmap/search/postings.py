@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from antmap.common.arrays import Ints, Sparse, row_blocks
+from antmap.common.arrays import Ints, Sparse, row_blocks, rows_of_entries
 from antmap.records.index import Index
 
 _FEW_TERMS = 24  # each costs a comparison with every count; for more, turning the counts round is as quick
@@ -46,6 +46,6 @@ class Postings:
             block = counts[rows]
             for term, number in numbers.items():
                 entries = np.flatnonzero(block.indices == number)
-                pages[term].append(rows.start + block.indptr.searchsorted(entries, "right") - 1)
+                pages[term].append(rows.start + rows_of_entries(block, entries))
                 values[term].append(block.data[entries])
         return {term: (np.concatenate(pages[term]), np.concatenate(values[term])) for term in numbers}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from antmap.common.arrays import Floats, Ints, Sparse, distinct, row_blocks, spread_sample, unit_rows
+from antmap.common.arrays import Floats, Ints, Sparse, distinct, row_blocks, rows_of_entries, spread_sample, unit_rows
 from antmap.common.errors import AntmapError, AntmapWarning
 from antmap.search.bm25 import Bm25
 from antmap.search.cosines import cosines
@@ -164,7 +164,7 @@ class Searcher:
         for rows in row_blocks(len(found)):
             block = counts[rows]
             entries = np.flatnonzero(is_wanted.take(block.indices))
-            holders = distinct(block.indptr.searchsorted(entries, "right") - 1)
+            holders = distinct(rows_of_entries(block, entries))
             found[rows.start + holders] = self._tf_idf(block[holders]) @ direction
         return found
 

@@ -21,14 +21,8 @@ _FEWEST_PAGES = 3
 _MAIN_SHARE = 0.03
 _MAIN_PAGES = 8  # the least new topic has as many
 _SAMPLED_PAGES = 200  # whose openings are joined where no single page tells its language
-_CODES = {
-    "iw": "he",
-    "jw": "jv",
-    "nn": "no",
-    "nb": "no",
-    _UNKNOWN: "",
-    "xx": "",
-}  # where they differ from the usual ones
+# Where they differ from the usual ones.
+_CODES = {"iw": "he", "jw": "jv", "nn": "no", "nb": "no", _UNKNOWN: "", "xx": ""}
 _CONFUSED = ({"bs", "hr", "sr"}, {"id", "ms"})  # the detector cannot tell these apart
 
 

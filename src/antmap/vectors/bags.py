@@ -26,8 +26,8 @@ class Bag:
     names: Sequence[str]
 
 
-def has_short_pages(counts: Sparse, pages: Ints | slice = slice(None), terms: int = _SHORT_PAGE_TERMS) -> bool:
-    return bool(np.median(np.diff(counts.indptr)[pages]) < terms)
+def has_short_pages(counts: Sparse, pages: Ints | slice = slice(None)) -> bool:
+    return bool(np.median(np.diff(counts.indptr)[pages]) < _SHORT_PAGE_TERMS)
 
 
 def _bag_of(lists: Iterable[Iterable[str]]) -> Bag:

@@ -98,3 +98,9 @@ def sparse_products(rows: Sparse, other: tuple[Ints, Ints, Floats], width: int) 
         lambda block: _add_sparse_products(starts[block.start :], columns, values, *other, out[block]), len(out), 2048
     )
     return out
+
+
+def pair_products(rows: Sparse, one: Ints, other: Ints) -> Floats:
+    """The dot product of each pair of rows. `rows` need only give sparse rows by their numbers."""
+    blocks = map_blocks(lambda some: rows[one[some]].multiply(rows[other[some]]).sum(axis=1), len(one), 2048)
+    return np.concatenate([[], *blocks])
